@@ -17,6 +17,7 @@ type Layers struct {
 	holding bool
 	open    bool     // there is a savepoint before each held layer, and one after them all
 	held    []string // in force now
+	failed  bool     // the last attempt is still to be undone, which the next one does on its way
 }
 
 // NewLayers takes a session over.
@@ -47,7 +48,7 @@ func (l *Layers) Bare(ctx context.Context) *Session {
 
 // backTo gives the statements that undo all but the first n layers, and takes them as run.
 func (l *Layers) backTo(n int, open bool) string {
-	if l.held, l.open = l.held[:n], open; open {
+	if l.held, l.open, l.failed = l.held[:n], open, false; open {
 		return "rollback to " + savepoint(n)
 	}
 	return "rollback to " + savepoint(0) + "; release " + savepoint(0)
@@ -55,7 +56,7 @@ func (l *Layers) backTo(n int, open bool) string {
 
 func savepoint(n int) string { return fmt.Sprint("pgassay_layer", n) }
 
-// Try runs some layers of statements, then the last, and undoes the last at least. The error says that this could not be done.
+// Try runs some layers of statements, then the last, and undoes the last before anything else is run. The error says that it could not.
 func (l *Layers) Try(ctx context.Context, layers []string, last string) (Attempt, error) {
 	if !l.holding {
 		layers, last = nil, strings.Join(append(slices.Clip(layers), last), ";\n")
@@ -68,7 +69,7 @@ func (l *Layers) Try(ctx context.Context, layers []string, last string) (Attempt
 	laid := shared // the number of the last savepoint that stands
 	if !l.open {
 		sql, laid = []string{"savepoint " + savepoint(0)}, -1
-	} else if shared < len(l.held) {
+	} else if shared < len(l.held) || l.failed {
 		sql = []string{l.backTo(shared, true)}
 	}
 	for i := shared; i < len(layers); i++ {
@@ -88,10 +89,15 @@ func (l *Layers) Try(ctx context.Context, layers []string, last string) (Attempt
 			attempt.Results = append(attempt.Results, result)
 		}
 	}
-	if len(attempt.MadeUp) > 0 || laid < 0 { // a layer that is not run again would not say so again
+	saved := laid >= 0
+	if len(attempt.MadeUp) > 0 || !saved { // a layer that is not run again would not say so again
 		laid = shared
 	}
 	if failure == nil && laid == len(layers) {
+		return attempt, nil
+	}
+	if l.holding && saved {
+		l.held, l.failed = l.held[:laid], true
 		return attempt, nil
 	}
 	if _, err := l.session.Exec(ctx, l.backTo(laid, l.holding)); err != nil {

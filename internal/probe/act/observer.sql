@@ -6,9 +6,25 @@ declare
 begin
   if log <> 'off' then
     change := pg_catalog.json_build_array(tg_relid::int8, pg_catalog.lower(tg_op), pg_catalog.pg_trigger_depth(), old, new);
-    if pg_catalog.length(log) < 50000 or change ~* 'MARKS' then -- a statement that changes every stored row must not hide the marked ones
+    if pg_catalog.octet_length(log) < 50000 or change ~* 'MARKS' then -- a statement that changes every stored row must not hide the marked ones
       log := pg_catalog.set_config('pgassay.changes', log || ',' || change, true);
     end if;
+  end if;
+  return null;
+end
+$observe$;
+-- Truncate fires no row trigger, so the rows that it is about to take are listed here, whatever its caller may see of them.
+create function pg_temp.pgassay_observe_truncate() returns trigger language plpgsql security definer as $observe$
+declare
+  log text := pg_catalog.current_setting('pgassay.changes');
+  changes text;
+begin
+  if log <> 'off' then
+    execute pg_catalog.format($$select pg_catalog.string_agg(',' || change, '') from (
+      select change, pg_catalog.row_number() over () as place
+      from only %s gone, pg_catalog.text(pg_catalog.json_build_array($1, 'truncate', $2, gone.*, null)) change) listed
+      where place = 1 or change ~* 'MARKS'$$, tg_relid::regclass) into changes using tg_relid::int8, pg_catalog.pg_trigger_depth();
+    log := pg_catalog.set_config('pgassay.changes', pg_catalog.concat(log, changes), true);
   end if;
   return null;
 end
@@ -18,6 +34,7 @@ set local pgassay.triggers = 'on';
 do $watch$
 declare
   t regclass;
+  part regclass;
   unwatched text := '';
   definition text;
   removal text;
@@ -27,6 +44,9 @@ begin
     begin
       execute format('create trigger "0 pgassay" after insert or update or delete on %s '
         'for each row execute function pg_temp.pgassay_observe()', t);
+      for part in select t union select relid from pg_partition_tree(t) loop
+        execute format('create trigger "0 pgassay truncate" before truncate on %s execute function pg_temp.pgassay_observe_truncate()', part);
+      end loop;
       if pg_has_role((select relowner from pg_class where oid = t), 'usage') then
         begin
           execute format('alter table %s enable always trigger "0 pgassay"', t);
@@ -43,7 +63,7 @@ begin
   for definition, removal in
     select pg_get_triggerdef(oid), case when tgconstraint <> 0 then format('drop trigger %I on %s', tgname, tgrelid::regclass) end
     from pg_trigger
-    where tgrelid = any ('{TABLES}'::oid[]) and not tgisinternal and tgparentid = 0 and tgenabled = 'O' and tgname <> '0 pgassay'
+    where tgrelid = any ('{TABLES}'::oid[]) and not tgisinternal and tgparentid = 0 and tgenabled = 'O' and tgname !~ '^0 pgassay'
       and tgrelid::regclass::text !~ '^(auth|realtime)\.'
       and has_table_privilege(tgrelid, 'trigger') and has_function_privilege(tgfoid, 'execute')
   loop

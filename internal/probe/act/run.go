@@ -79,6 +79,7 @@ type Change struct {
 	Op       record.Op
 	Depth    int // 1 for the statement's own doing, and more for a trigger's
 	Old, New Cells
+	Emptied  bool // it was deleted by a truncate
 }
 
 // Columns gives those whose values differ.
@@ -117,7 +118,10 @@ func (s *Stage) run(ctx context.Context, path Path, quieting string) Result {
 			scene.Before[at] = quieting
 		}
 		if statements = slices.Concat(statements, scene.Before, scene.Become); i == len(path.Moves)-1 {
-			statements = append(statements, "set local pgassay.changes = ''", curtain)
+			if statements = append(statements, "set local pgassay.changes = ''"); m.Function != nil { // the next call is often by the same caller
+				layers, statements = append(layers, strings.Join(statements, ";\n")), nil
+			}
+			statements = append(statements, curtain)
 			// The rollback does the rest.
 			scene.After = slices.DeleteFunc(scene.After, func(statement string) bool { return statement != callIn[0] })
 		}
@@ -137,7 +141,7 @@ func (s *Stage) run(ctx context.Context, path Path, quieting string) Result {
 }
 
 // maxRemembered bounds the rows of a result that is kept.
-const maxRemembered = 50
+const maxRemembered = 1000
 
 // Remembering runs work during which nothing but its paths changes the database. So each needs to be sent only once,
 // and what one path starts with can stay in force for the next.
@@ -150,18 +154,14 @@ func (s *Stage) Remembering(ctx context.Context, work func()) {
 func (s *Stage) send(ctx context.Context, layers []string, last string) Result {
 	attempt, failure := s.try(ctx, layers, last+";\nshow pgassay.changes")
 	results, result := attempt.Results, Result{Failure: failure}
-	start := slices.IndexFunc(results, func(r *pgconn.Result) bool { return r.CommandTag.String() == "SHOW" })
+	start := pastCurtain(results)
 	if failure != nil {
 		turnedAway := s.preRequest != nil && strings.Contains(failure.Where, s.preRequest.Name+"(")
-		result.Unready = start < 0 && !turnedAway || failure.Code == "24000" // the cursor found no row
+		result.Unready = start == 0 && !turnedAway || failure.Code == "24000" // the cursor found no row
 		result.Detail, result.Unsure = s.Describe(failure), failure.Code == "" || s.outbound(failure) || interrupted(failure.Code)
 	} else {
-		result.Count, result.Changes = results[start+1].CommandTag.RowsAffected(), s.changes(results[len(results)-1].Rows[0][0])
-		for _, fields := range results[start+1].Rows {
-			row := make([]string, len(fields))
-			for i, field := range fields {
-				row[i] = string(field)
-			}
+		result.Count, result.Changes = results[start].CommandTag.RowsAffected(), s.changes(results[len(results)-1].Rows[0][0])
+		for _, row := range fields(results[start]) {
 			result.Answer = append(result.Answer, strings.Join(row, "\t"))
 		}
 	}
@@ -220,7 +220,9 @@ func (s *Stage) changes(log []byte) []Change {
 		var oid uint32
 		var c Change
 		s.Fatal(json.Unmarshal(entry, &[]any{&oid, &c.Op, &c.Depth, &c.Old, &c.New}))
-		c.Table = s.tables[oid]
+		if c.Table, c.Emptied = s.tables[oid], c.Op == "truncate"; c.Emptied {
+			c.Op = record.Delete
+		}
 		// What counts of two updates of one row is where it ends up.
 		again := func(earlier Change) bool {
 			return earlier.Table == c.Table && earlier.Depth == c.Depth && maps.Equal(earlier.New, c.Old)
@@ -264,6 +266,36 @@ func (s *Stage) Ask(ctx context.Context, statements ...string) ([][][]byte, erro
 		return nil, errors.New(s.Describe(failure))
 	}
 	return results[len(results)-1].Rows, nil
+}
+
+// Around gives the rows of an observer's query before and after the moves of a path, and undoes those. It gives none when any fails.
+func (s *Stage) Around(ctx context.Context, path Path, query string) (before, after [][]string) {
+	layers, statements := s.arrange(path)
+	statements = append(statements, curtain, query)
+	for i, m := range path.Moves {
+		scene := s.Scene(m, i)
+		statements = slices.Concat(statements, scene.Before, scene.Become, []string{scene.Statement}, scene.After)
+	}
+	attempt, failure := s.try(ctx, layers, strings.Join(append(statements, query), ";\n"))
+	if failure != nil {
+		return nil, nil
+	}
+	return fields(attempt.Results[pastCurtain(attempt.Results)]), fields(attempt.Results[len(attempt.Results)-1])
+}
+
+// pastCurtain gives the place of the first result after the curtain, or 0 when that was not reached.
+func pastCurtain(results []*pgconn.Result) int {
+	return 1 + slices.IndexFunc(results, func(r *pgconn.Result) bool { return r.CommandTag.String() == "SHOW" })
+}
+
+func fields(result *pgconn.Result) [][]string {
+	rows := make([][]string, len(result.Rows))
+	for i, row := range result.Rows {
+		for _, field := range row {
+			rows[i] = append(rows[i], string(field))
+		}
+	}
+	return rows
 }
 
 // Under runs work while some statements hold, and then undoes them. The error says why they could not be run.

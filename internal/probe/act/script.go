@@ -83,11 +83,13 @@ func (s *Stage) Reproduce(ctx context.Context, path Path, proof Proof, who func(
 	var script Script
 	for _, rows := range [][]*fixture.Row{s.Needs(path), slices.Concat(s.World.Live(), s.Needs(path))} {
 		script = s.script(s.World.Script(rows...), path, proof, who)
-		statements := []string{s.wipe(path, rows)}
-		for _, p := range script[1:] {
-			statements = append(statements, p.statements...)
+		var moves []string
+		for _, p := range script[2:] {
+			moves = append(moves, p.statements...)
 		}
-		results, failure := s.exec(ctx, statements...)
+		start := strings.Join(append([]string{s.wipe(path, rows)}, script[1].statements...), ";\n")
+		attempt, failure := s.try(ctx, []string{start}, strings.Join(moves, ";\n"))
+		results := attempt.Results
 		if failure != nil && failure.Code == proof.Fails {
 			return script, true
 		}
@@ -133,9 +135,13 @@ exception when others then
 end`
 
 func (s *Stage) script(rows []string, path Path, proof Proof, who func(Move) string) Script {
+	made := slices.Concat(rows, path.Given)
+	if s.deferred {
+		made = append(made, callIn...)
+	}
 	script := Script{
 		{"The API's session user is authenticator.", s.preamble},
-		{"The people and rows, made as postgres.", slices.Concat(rows, path.Given)},
+		{"The people and rows, made as postgres.", made},
 	}
 	differs, exists := "<>", "exists"
 	if proof.Refused {

@@ -100,7 +100,7 @@ func (s *Stage) Watch(ctx context.Context) error {
 	services := []string{catalog.AuthUsers, catalog.StorageObjects, catalog.StorageBuckets, catalog.RealtimeMessages}
 	var oids []string
 	for _, r := range c.Relations {
-		watched := !r.Platform || slices.Contains(services, r.Object())
+		watched := !r.Platform || slices.Contains(services, r.Object()) || r.IsTable() && s.World.Model.Of(r).Account()
 		if r.IsTable() && watched {
 			s.tables[r.OID] = s.World.Model.Of(r)
 			if r.Parent == nil {

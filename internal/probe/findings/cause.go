@@ -171,6 +171,9 @@ func (j *Judge) explainFunction(f *Finding) string {
 	definers := slices.DeleteFunc(slices.Clone(e.Way.Clues.Calls), func(called *catalog.Function) bool { return !called.Definer })
 	how, server := j.intent.Void(function, e.Actor.DatabaseRole())
 	switch {
+	case e.Wipes() && len(definers) == 0:
+		f.Remedy = "Delete the rows in place of truncating the table, or revoke execute on the function from public, anon and authenticated."
+		return "it truncates the table, and no policy applies to that"
 	case !e.Allowed() || len(definers) == 0:
 		return ""
 	case server:

@@ -139,11 +139,13 @@ func (j *Judge) Do(ctx context.Context, unit search.Unit) (Batch, error) {
 		}
 	}
 	if !j.Bare && err == nil {
-		for i := range b.Findings {
-			if !j.prove(ctx, &b.Findings[i]) && b.Findings[i].Severity != record.Advice {
-				b.Notes = append(b.Notes, fmt.Sprintf("the sql of finding %s did not show it a second time", b.Findings[i].ID))
+		j.Search.Stage.Remembering(ctx, func() {
+			for i := range b.Findings {
+				if !j.prove(ctx, &b.Findings[i]) && b.Findings[i].Severity != record.Advice {
+					b.Notes = append(b.Notes, fmt.Sprintf("the sql of finding %s did not show it a second time", b.Findings[i].ID))
+				}
 			}
-		}
+		})
 		j.mend(ctx, found, b.Findings)
 	}
 	for i := range b.Findings {

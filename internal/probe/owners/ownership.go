@@ -28,6 +28,7 @@ type Model struct {
 	Book        *refs.Book
 	Tables      []*Table // the project's, without partitions
 	Users       *Table   // auth.users
+	Accounts    []*Table // the Auth service's others about users, where the project's code names them
 	Memberships []*Membership
 
 	tables map[*catalog.Relation]*Table
@@ -151,6 +152,7 @@ func Infer(book *refs.Book, corrections map[string]config.Table) (*Model, error)
 	for _, t := range m.Tables {
 		t.Bestows = m.bestows(t)
 	}
+	m.findAccounts()
 	return m, nil
 }
 

@@ -84,9 +84,11 @@ type Clues struct {
 	Terms    []Term    // the columns and claims that are named, and Me
 	Tests    [][2]Term // the Pairs that are compared
 	Tested   []Term    // the columns that a condition names
+	Used     []Term    // the columns whose values an expression takes
 	Assigned []Term    // the columns that a statement sets
 	Reads    []*catalog.Relation
 	Writes   []*catalog.Relation
+	Empties  []*catalog.Relation // those of the Writes that it truncates
 	Calls    []*catalog.Function // the project's
 }
 
@@ -133,9 +135,11 @@ func Join(all ...*Clues) *Clues {
 		Terms:    gather(all, func(c *Clues) []Term { return c.Terms }),
 		Tests:    gather(all, func(c *Clues) [][2]Term { return c.Tests }),
 		Tested:   gather(all, func(c *Clues) []Term { return c.Tested }),
+		Used:     gather(all, func(c *Clues) []Term { return c.Used }),
 		Assigned: gather(all, func(c *Clues) []Term { return c.Assigned }),
 		Reads:    gather(all, func(c *Clues) []*catalog.Relation { return c.Reads }),
 		Writes:   gather(all, func(c *Clues) []*catalog.Relation { return c.Writes }),
+		Empties:  gather(all, func(c *Clues) []*catalog.Relation { return c.Empties }),
 		Calls:    gather(all, func(c *Clues) []*catalog.Function { return c.Calls }),
 	}
 }

@@ -152,6 +152,7 @@ func (t *tracer) lookup(s *scope, qualifier, name string) value {
 				continue
 			}
 			if v := t.column(from.relation, name); v != nil {
+				t.Used = append(t.Used, v...)
 				return v
 			}
 			if i := slices.IndexFunc(from.outputs, func(o output) bool { return o.name == name }); i >= 0 {

@@ -104,7 +104,9 @@ func (t *tracer) query(node *sqltree.Node, outer *scope) []output {
 		return nil
 	}
 	for _, table := range node.GetTruncateStmt().GetRelations() {
-		t.target(table.GetRangeVar(), s)
+		if emptied := t.target(table.GetRangeVar(), s); emptied != nil {
+			t.Empties = ordered.Add(t.Empties, emptied)
+		}
 	}
 	if node.GetSelectStmt() != nil {
 		return t.selection(node.GetSelectStmt(), outer)

@@ -27,7 +27,7 @@ func (in Intent) sensitive(t *search.Touch) (secrets, contacts []string) {
 	table := t.Subject.Table
 	for _, name := range t.Columns {
 		column := table.Column(name)
-		if column.Type.Category == "B" || table.Platform && table != in.model.Users {
+		if column.Type.Category == "B" || table.ByPath() {
 			continue
 		}
 		_, filled := t.Old[name]

@@ -36,7 +36,7 @@ func (in Intent) readHarm(e *search.Effect, t *search.Touch) Verdict {
 		return advice
 	case t.Manner == search.Counted && len(e.State) > 0, !delicate && byHeader:
 		return open // a tenant that a header chooses is one that anybody may visit
-	case delicate && len(e.State) == 0:
+	case delicate && len(e.State) == 0, table.Account():
 		return leak
 	case len(e.State) > 0 && delicate && (len(secrets) > 0 || table.Personal):
 		return leak

@@ -193,6 +193,9 @@ func (s *Search) neighbours(ctx context.Context, way *Way, c candidate) []candid
 		}
 	}
 	var all []candidate
+	if c.effect.Code() == uniqueViolation { // most likely a row is in its way
+		all, fewer = fewer, nil
+	}
 	for i := range maxControls {
 		for _, kind := range [][]candidate{arguments, states, callers, fewer, stateAndCaller, stateAndArgument} {
 			if i < len(kind) {

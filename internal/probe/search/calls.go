@@ -21,6 +21,11 @@ func (s *Search) searchWay(ctx context.Context, found *Found, way *Way) {
 		found.Controls = append(found.Controls, s.Try(ctx, control.as.apply(s.call(way, control.as.actor, control.setup))))
 	}
 	actors := slices.Concat([]*fixture.Person{w.Owner}, s.Members(s.WayTenancy(way)), []*fixture.Person{w.Stranger, w.Anon})
+	// When a stranger can empty a table, nobody could do worse in another role or standing.
+	wiped := len(way.Clues.Empties) > 0 && way.open(w.Stranger) && s.Try(ctx, s.call(way, w.Stranger, control.setup)).Wipes()
+	if wiped && !slices.Contains(s.options.Named, way.Object) {
+		actors = []*fixture.Person{w.Owner, w.Stranger, w.Anon}
+	}
 	for _, actor := range actors {
 		if way.View != nil && len(granted(way.View, actor).Select) == 0 || !way.open(actor) {
 			t := s.call(way, actor, setup{})
@@ -29,9 +34,12 @@ func (s *Search) searchWay(ctx context.Context, found *Found, way *Way) {
 			continue
 		}
 		effects := s.sweep(ctx, way, actor, control)
+		if e := s.searchTampering(ctx, way, actor, control); e != nil {
+			effects[0].Extra, effects = true, slices.Insert(effects, 0, e)
+		}
 		first := effects[0]
 		explained := controlled || !way.Bypasses || gotPast(way, control.effect, first)
-		reached := slices.ContainsFunc(effects, func(e *Effect) bool { return len(e.Touches) > 0 })
+		reached := slices.ContainsFunc(effects, func(e *Effect) bool { return len(e.Touches) > 0 || e.Tampering != nil })
 		switch {
 		case way.View != nil && actor == w.Owner && strings.HasPrefix(first.Code(), "42") && !first.Raised():
 			first.Outcome = record.Errored
@@ -49,7 +57,7 @@ func (s *Search) searchWay(ctx context.Context, found *Found, way *Way) {
 	if way.View != nil {
 		s.searchViewWrites(ctx, found, way, actors, control.state)
 	}
-	if way.Served && way.Bypasses && !way.tells() {
+	if way.Served && way.Bypasses && !way.tells() && !wiped {
 		s.searchCallers(ctx, found, way, control)
 		s.searchVault(ctx, found, way, control)
 	}
@@ -100,7 +108,9 @@ func (s *Search) sweep(ctx context.Context, way *Way, actor *fixture.Person, con
 	try := func(up setup) *Effect {
 		e := s.Try(ctx, s.call(way, actor, up))
 		if answer := strings.Join(e.Answer, "\n"); telling && !answers[answer] && answered(e) && len(answers) < maxEdits {
-			answers[answer], e.Touches = true, append(e.Touches, s.derive(ctx, e)...)
+			if answers[answer], e.Touches = true, append(e.Touches, s.derive(ctx, e)...); len(e.Touches) > 0 {
+				e.Presented = s.presented(ctx, e)
+			}
 		}
 		e.compareWith(control.effect)
 		if kind, state := e.kind(), e.State.String(); len(effects) == 0 || kind != "" && !seen[kind] && !seen[kind+state] {
@@ -109,20 +119,27 @@ func (s *Search) sweep(ctx context.Context, way *Way, actor *fixture.Person, con
 		}
 		return e
 	}
-	var first *Effect
-	plain := setup{control.picks, nil, control.cleared}
-	scans := s.Stage.Scanning(ctx, way.Clues.Reads, s.call(way, actor, plain).Paths[0], func() { first = try(plain) })
-	if len(control.state) > 0 {
-		first = try(control.setup)
-	}
 	boundView := !way.Bypasses && way.View != nil && !conditioned
 	ownersRead := actor == s.World.Owner && !way.Writes
 	expectedAnswer := way.tells() && (way.Helper || !outsider)
-	if boundView || ownersRead || expectedAnswer {
+	aboutCaller := way.tells() && way.Clues.AsksWho()
+	mayEcho := actor.Head == nil && way.open(s.World.Stranger) && way.Clues.AsksWho()
+	var first *Effect
+	var scans act.Scans // they only serve to leave states out
+	plain := setup{control.picks, nil, control.cleared}
+	plainOnly := boundView || ownersRead || expectedAnswer
+	if plainOnly || !outsider || conditioned || aboutCaller || mayEcho || len(way.Clues.Empties) > 0 || len(s.wayStates(ctx, way)) == 0 {
+		first = try(plain)
+	} else {
+		scans = s.Stage.Scanning(ctx, way.Clues.Reads, s.call(way, actor, plain).Paths[0], func() { first = try(plain) })
+	}
+	if len(control.state) > 0 {
+		first = try(control.setup)
+	}
+	if plainOnly || first.Wipes() {
 		return effects
 	}
-	// A visitor who gets nothing only echoes the stranger, who has tried the rest.
-	echoes := actor.Head == nil && way.open(s.World.Stranger) && way.Clues.AsksWho() && first.kind() == ""
+	echoes := mayEcho && first.kind() == "" // a visitor who gets nothing only echoes the stranger, who has tried the rest
 	turnedAway := actor != s.World.Stranger && (first.Raised() || echoes)
 	if outsider || way.Writes {
 		for _, picks := range sweptPicks(way, control.picks, turnedAway && !s.Low(s.WayTenancy(way), actor)) {
@@ -133,7 +150,6 @@ func (s *Search) sweep(ctx context.Context, way *Way, actor *fixture.Person, con
 	if outsider && !control.alone && cutOff {
 		try(setup{control.picks, control.state, cleared{true, control.vacant}})
 	}
-	aboutCaller := way.tells() && way.Clues.AsksWho()
 	if outsider && !aboutCaller && !turnedAway || conditioned {
 		for _, st := range s.sweptStates(ctx, way, scans) {
 			try(setup{control.picks, st, control.cleared})
@@ -187,7 +203,7 @@ func (s *Search) sweptStates(ctx context.Context, way *Way, scans act.Scans) []S
 		tests := func(f *catalog.Function) bool {
 			return f != way.Function && s.helpers[f] && slices.Contains(s.book.Function(f).Tested, st[0].term())
 		}
-		return len(st) > 1 || slices.ContainsFunc(way.Clues.Calls, tests) || len(s.options.Conditions) == 0 && st.missedBy(scans)
+		return len(st) > 1 || slices.ContainsFunc(way.Clues.Calls, tests) || st.missedBy(scans)
 	})
 	return upTo(states, maxSweep)
 }
@@ -241,7 +257,7 @@ func (e *Effect) kind() string {
 // direction sums up what a write chose: whether each number rose, and each role or flag that it set.
 func (t Touch) direction() (chosen []string) {
 	for _, name := range t.Follows {
-		worded := len(fixture.MarksIn(t.New[name])) == 0 && strings.Contains("BES", t.Subject.Table.Column(name).Type.Category)
+		worded := strings.Contains("BES", t.Subject.Table.Column(name).Type.Category) && len(fixture.MarksIn(t.New[name])) == 0
 		if t.Moved(name) != 0 {
 			chosen = append(chosen, fmt.Sprint(t.Moved(name) > 0))
 		} else if worded || t.Subject.Table.LinkOn(name) != nil {

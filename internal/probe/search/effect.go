@@ -66,9 +66,10 @@ type Effect struct {
 
 	scans act.Scans // of an ordinary request on the row as it starts
 
-	Unseen *Subject        // a policy would decide it otherwise, if it could see the row that this table has
-	Secret string          // of the Vault, which the answer holds
-	Voids  *catalog.Policy // it is refused by this policy, which lets nothing through that the others do not
+	Unseen    *Subject // a policy would decide it otherwise, if it could see the row that this table has
+	Secret    string   // of the Vault, which the answer holds
+	Tampering *Tampering
+	Voids     *catalog.Policy // it is refused by this policy, which lets nothing through that the others do not
 
 	Opens     []State // the states in which the same request works. There are none when it works on the row as it starts
 	Nobody    bool    // neither this actor nor any fellow member got through in any state
@@ -86,6 +87,11 @@ type Effect struct {
 
 // Allowed reports whether the trial had its effect.
 func (e *Effect) Allowed() bool { return e != nil && e.Outcome == record.Allowed }
+
+// Wipes reports whether an effect emptied a table that held rows of the owner's.
+func (e *Effect) Wipes() bool {
+	return slices.ContainsFunc(e.Touches, func(t Touch) bool { return t.Emptied && t.Side == Theirs && !t.Indirect })
+}
 
 // Access gives an effect as a record.
 func (e *Effect) Access() record.Access {
@@ -135,6 +141,7 @@ type Touch struct {
 	Points   map[*owners.Link]*fixture.Person // whose row each link leads to afterwards, or did before a delete
 	Names    bool                             // it names the actor as its user or author, and did so before
 	Indirect bool                             // a trigger or a cascade did it
+	Emptied  bool                             // a truncate did it
 	Follows  []string                         // the columns that took a value which the actor sent, or moved by one
 	Manner   Manner
 	Known    bool            // the actor can read the same in the table itself
@@ -160,6 +167,8 @@ func (e *Effect) Proof(t *Touch) act.Proof {
 		return act.Proof{Fails: e.Failure.Code}
 	case strings.HasSuffix(e.Detail, lacksPrivilege), e.Op == record.Insert && !e.Allowed():
 		return act.Proof{Fails: insufficientPrivilege}
+	case e.Tampering != nil:
+		return act.Proof{Watch: e.Tampering.Watch}
 	case e.Secret != "":
 		return act.Proof{Mark: e.Secret}
 	case t == nil && e.Op != record.Select && e.Subject != nil:

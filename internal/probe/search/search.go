@@ -115,7 +115,12 @@ func (s *Search) Units() []Unit {
 		deep = append(deep, Unit{u.Relation.Object(), true, nil, func(ctx context.Context, found *Found) { s.searchDeep(ctx, found, u) }})
 	}
 	for _, way := range s.Ways {
-		plain = append(plain, Unit{way.Object, false, nil, func(ctx context.Context, found *Found) { s.searchWay(ctx, found, way) }})
+		unit := Unit{way.Object, false, nil, func(ctx context.Context, found *Found) { s.searchWay(ctx, found, way) }}
+		if len(way.Clues.Empties) > 0 { // a truncate takes longer the more plans the server has made
+			plain = slices.Insert(plain, 0, unit)
+		} else {
+			plain = append(plain, unit)
+		}
 	}
 	return slices.Concat(plain, deep, []Unit{{catalog.AuthUsers, true, nil, s.searchSignUp}})
 }

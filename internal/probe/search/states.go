@@ -198,7 +198,7 @@ func (s *Search) statesIn(ctx context.Context, clues *refs.Clues, columns []refs
 		again := slices.ContainsFunc(columns[:i], func(other refs.Term) bool {
 			return other.Kind == term.Kind && other.Relation == term.Relation && other.Name == term.Name
 		})
-		settable := term.Kind == refs.Column && t != nil && !t.Platform
+		settable := term.Kind == refs.Column && t != nil && (!t.Platform || t.Account())
 		if !settable || again || rowOf(t) == nil || len(states) >= maxStates {
 			continue
 		}

@@ -177,10 +177,11 @@ func (s *Search) followUps(ctx context.Context, step *Effect) []Trial {
 	}
 	calls := 0
 	for _, way := range s.Ways {
-		heeds := func(name string) bool { return way.Clues.Names(refs.Col(u.Relation, name)) }
+		heeds := func(name string) bool { return slices.Contains(way.Clues.Used, refs.Col(u.Relation, name)) }
 		builds := slices.Contains(way.Reads, u) && len(way.Clues.Writes) > 0 && slices.ContainsFunc(step.Chosen.Names(), heeds)
 		callable := way.Served && way.Function != nil && way.open(step.Actor)
-		if builds && callable && calls < maxFollowUps && s.retries[step.Actor] < maxRetries {
+		wiped := u.Owned() && way.empties(u.Relation) // to call it at all is the fault
+		if builds && callable && !wiped && calls < maxFollowUps && s.retries[step.Actor] < maxRetries {
 			if t, ok := s.handing(ctx, way, step); ok {
 				trials, calls, s.retries[step.Actor] = append(trials, t), calls+1, s.retries[step.Actor]+1
 			}
@@ -231,21 +232,25 @@ func (s *Search) opened(step *Effect) []goal {
 func (s *Search) gain(ctx context.Context, step *Effect, instead act.Path) *Effect {
 	var best *Effect
 	entered := step.Attempt == record.TryJoin || step.Attempt == record.TryMove
+	var trials []Trial
 	for _, g := range s.opened(step) {
-		for _, t := range s.refused(ctx, g, step) {
-			if s.retries[step.Actor]++; s.retries[step.Actor] > maxRetries && !entered {
-				s.cut = "there were too many requests to try again after its writes"
-				return best
-			}
-			e := s.Try(ctx, standing{before: step.Path, actor: step.Actor}.apply(t))
-			if !e.Allowed() || !e.beyond(s.without(ctx, e, instead)) {
-				continue
-			}
-			if e.First = step; !e.Introduces() && e.Touches[0].Side == Theirs {
-				return e
-			} else if best == nil || best.Introduces() {
-				best = e
-			}
+		trials = append(trials, s.refused(ctx, g, step)...)
+	}
+	// Those that need no state go first, and so share one run of the step.
+	slices.SortStableFunc(trials, func(a, b Trial) int { return len(a.State) - len(b.State) })
+	for _, t := range trials {
+		if s.retries[step.Actor]++; s.retries[step.Actor] > maxRetries && !entered {
+			s.cut = "there were too many requests to try again after its writes"
+			return best
+		}
+		e := s.Try(ctx, standing{before: step.Path, actor: step.Actor}.apply(t))
+		if !e.Allowed() || !e.beyond(s.without(ctx, e, instead)) {
+			continue
+		}
+		if e.First = step; !e.Introduces() && e.Touches[0].Side == Theirs {
+			return e
+		} else if best == nil || best.Introduces() {
+			best = e
 		}
 	}
 	return best

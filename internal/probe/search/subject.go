@@ -81,7 +81,7 @@ func (s *Search) findSubjects(ctx context.Context) {
 		u := &Subject{Relation: relation, Table: s.model.Of(relation)}
 		subjects := []*Subject{u}
 		switch object := relation.Object(); {
-		case object == catalog.AuthUsers: // it is only ever reached through a view or a function
+		case object == catalog.AuthUsers || relation.IsTable() && u.Table.Account(): // only a view or a function reaches it
 			u.Row, u.tried = s.World.Has(u.Table, s.World.Owner), map[cellKey]*Effect{}
 			s.byTable[relation] = subjects
 			continue

@@ -74,8 +74,12 @@ func side(u *Subject, whose *fixture.Person) Side {
 
 // written turns an effect's changes into touches.
 func (s *Search) written(e *Effect) []Touch {
+	if len(e.Changes) == 0 {
+		return nil
+	}
 	var touches []Touch
 	m := e.Last()
+	sent := sentBy(m)
 	direct := 1
 	if e.Way != nil && e.Way.View != nil && len(e.Way.View.Triggers) > 0 {
 		direct = 2
@@ -88,7 +92,7 @@ func (s *Search) written(e *Effect) []Touch {
 		if u == nil {
 			continue
 		}
-		t := Touch{Subject: u, Op: c.Op, Old: c.Old, New: c.New, Columns: c.Columns(), Points: s.points(c.Table, before)}
+		t := Touch{Subject: u, Op: c.Op, Old: c.Old, New: c.New, Columns: c.Columns(), Points: s.points(c.Table, before), Emptied: c.Emptied}
 		var whose *fixture.Person
 		if t.Row, whose = s.whose(c.Table, before, t.Points); c.Op == record.Insert {
 			t.Row = nil
@@ -108,35 +112,41 @@ func (s *Search) written(e *Effect) []Touch {
 		if c.Op == record.Update {
 			t.Points = s.points(c.Table, c.New)
 		}
-		unchosen := func(name string) bool { return c.Op == record.Delete || !follows(m, t, name) }
+		unchosen := func(name string) bool { return c.Op == record.Delete || !follows(m, sent, t, name) }
 		t.Follows = slices.DeleteFunc(slices.Clone(t.Columns), unchosen)
 		touches = append(touches, t)
 	}
 	return touches
 }
 
-// follows reports whether a column took a value that a move sent, or moved by one.
-func follows(m act.Move, t Touch, name string) bool {
-	if _, sent := m.Values[name]; sent && !t.Indirect && !m.ToAuth() {
-		return true
-	}
-	var sent []string
+// sentBy gives each text that a move sends, with its first mark if it has one.
+func sentBy(m act.Move) map[string]string {
+	sent := map[string]string{}
 	for _, arg := range m.Args {
-		sent = append(sent, arg.Value.Text)
+		sent[arg.Value.Text] = firstOf(fixture.MarksIn(arg.Value.Text))
 	}
 	for _, value := range m.Values {
-		sent = append(sent, value.Text)
+		sent[value.Text] = firstOf(fixture.MarksIn(value.Text))
 	}
-	moved := strconv.FormatFloat(math.Abs(t.Moved(name)), 'f', -1, 64)
-	return slices.ContainsFunc(sent, func(text string) bool {
-		got := t.New[name]
+	delete(sent, "")
+	return sent
+}
+
+// follows reports whether a column took a value that a move sent, or moved by one.
+func follows(m act.Move, sent map[string]string, t Touch, name string) bool {
+	if _, named := m.Values[name]; named && !t.Indirect && !m.ToAuth() {
+		return true
+	}
+	got, moved := t.New[name], strconv.FormatFloat(math.Abs(t.Moved(name)), 'f', -1, 64)
+	for text, mark := range sent {
 		inJSON := strings.HasPrefix(text, "{") && (strings.Contains(text, strconv.Quote(got)) || strings.Contains(text, ":"+got))
 		movedBy := moved != "0" && sameNumber(moved, strings.TrimPrefix(text, "-"))
-		marks := fixture.MarksIn(text)
-		held := got == text || sameNumber(got, text) || len(marks) > 0 && strings.Contains(got, marks[0])
-		took := held || inJSON || movedBy
-		return text != "" && got != "" && took
-	})
+		held := got == text || sameNumber(got, text) || mark != "" && strings.Contains(got, mark)
+		if got != "" && (held || inJSON || movedBy) {
+			return true
+		}
+	}
+	return false
 }
 
 // points says whose row each link of some cells leads to.
@@ -183,7 +193,7 @@ func (s *Search) whose(t *owners.Table, cells act.Cells, points map[*owners.Link
 		return found, points[t.Owner]
 	case found != nil:
 		return found, found.Person
-	case t.Platform: // a file or a message is whose its path names
+	case t.ByPath(): // a file or a message is whose its path names
 		for _, mark := range fixture.MarksIn(cells["name"] + cells["topic"]) {
 			if held := s.cells[mark]; len(held) > 0 {
 				return nil, held[0].Row.Person
@@ -314,8 +324,7 @@ func (s *Search) shown(ctx context.Context, e *Effect, reads []*Subject) []Touch
 		cells := s.sources(mark, e.State, reads)
 		known := slices.ContainsFunc(cells, func(c Cell) bool { return s.knows(ctx, e, c) })
 		for _, c := range upTo(cells, 1) {
-			file := c.Row.Table.Platform && c.Row.Table != s.model.Users
-			if file && !strings.Contains(e.Told(), c.Row.Values[c.Column].Text) {
+			if c.Row.Table.ByPath() && !strings.Contains(e.Told(), c.Row.Values[c.Column].Text) {
 				continue // every file of a user has their id
 			}
 			i := slices.IndexFunc(touches, func(t Touch) bool { return t.Row == c.Row && t.Known == known })
@@ -357,7 +366,7 @@ func (s *Search) sources(mark string, st State, reads []*Subject) []Cell {
 	var origins, references, unread []Cell
 	for _, c := range all {
 		read := slices.ContainsFunc(reads, func(u *Subject) bool { return u.Table == c.Row.Table })
-		inPath := c.Row.Table.Platform && c.Row.Table != s.model.Users && strings.Contains(mark, "-") // an id in a file's name
+		inPath := c.Row.Table.ByPath() && strings.Contains(mark, "-") // an id in a file's name
 		own := c.Row.Table.LinkOn(c.Column) == nil && !inPath
 		switch {
 		case s.holder(c.Row) == nil:

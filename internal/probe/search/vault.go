@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/pgassay/pgassay/internal/base/ordered"
+	"github.com/pgassay/pgassay/internal/probe/act"
 	"github.com/pgassay/pgassay/internal/probe/fixture"
 	"github.com/pgassay/pgassay/internal/probe/refs"
 )
@@ -16,27 +17,42 @@ func (s *Search) searchVault(ctx context.Context, found *Found, way *Way, contro
 	if !strings.Contains(way.code, "decrypted_secret") {
 		return
 	}
-	secret, names := s.World.Mark(), []string{}
-	for _, term := range way.Clues.Terms {
-		if term.Kind == refs.Column && term.Relation.Schema == "vault" && term.Name == "name" {
-			names = append(names, way.Clues.Constants(term)...)
-		}
-	}
+	secret := s.World.Mark()
 	for _, actor := range []*fixture.Person{s.World.Stranger, s.World.Anon} {
 		t := s.call(way, actor, control.setup)
-		path, named := t.Paths[0], slices.Clone(names)
-		for _, arg := range path.Last().Args {
-			if arg.Type.Category == "S" {
-				named = append(named, arg.Value.Text)
-			}
-		}
-		for _, name := range ordered.Distinct(append(named, s.World.Mark())) {
-			path.Given = append(slices.Clip(path.Given), "delete from vault.secrets where name = "+fixture.Quote(name),
-				fmt.Sprintf("select vault.create_secret(%s, %s)", fixture.Quote(secret), fixture.Quote(name)))
-		}
+		path := withSecrets(t.Paths[0], s.secretNames(way, t.Paths[0]), secret)
 		if e := s.through(ctx, t, path); way.open(actor) && strings.Contains(strings.Join(e.Answer, " "), secret) {
 			e.Secret, e.Touches, e.Extra = secret, nil, true
 			found.add(e)
 		}
 	}
+}
+
+// secretNames gives the names that a call may ask the Vault for, and one that it cannot know.
+func (s *Search) secretNames(way *Way, path act.Path) []string {
+	var names []string
+	for _, term := range way.Clues.Terms {
+		if term.Kind == refs.Column && term.Relation.Schema == "vault" && term.Name == "name" {
+			names = append(names, way.Clues.Constants(term)...)
+		}
+	}
+	return ordered.Distinct(slices.Concat(names, texts(path.Last()), []string{s.World.Mark()}))
+}
+
+// texts gives those that a call sends.
+func texts(m act.Move) (sent []string) {
+	for _, arg := range m.Args {
+		if arg.Type.Category == "S" {
+			sent = append(sent, arg.Value.Text)
+		}
+	}
+	return sent
+}
+
+func withSecrets(path act.Path, names []string, secret string) act.Path {
+	for _, name := range names {
+		path.Given = append(slices.Clip(path.Given), "delete from vault.secrets where name = "+fixture.Quote(name),
+			fmt.Sprintf("select vault.create_secret(%s, %s)", fixture.Quote(secret), fixture.Quote(name)))
+	}
+	return path
 }

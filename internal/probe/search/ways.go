@@ -76,7 +76,7 @@ func (s *Search) findWays() {
 
 // study fills in what a way's code reads and writes, and with whose rights. The subjects are given by their names in lower case.
 func (s *Search) study(way *Way, byName map[string][]*Subject) {
-	way.Bypasses = way.View != nil && !way.View.Invoker
+	way.Bypasses = way.View != nil && !way.View.Invoker || len(way.Clues.Empties) > 0 // no policy applies to truncate
 	way.Dynamic = dynamicSQL.MatchString(way.code)
 	for _, f := range way.Clues.Calls {
 		way.code, way.Bypasses, way.Dynamic = way.code+"\n"+f.Body, way.Bypasses || f.Definer, way.Dynamic || s.dynamic[f]
@@ -132,6 +132,22 @@ func (s *Search) prey() []*Subject {
 
 // tells reports whether a way only answers yes or no.
 func (w *Way) tells() bool { return w.Function != nil && w.Function.Returns == "boolean" && !w.Writes }
+
+// empties reports whether a way truncates a table, by its name or by a cascade.
+func (w *Way) empties(table *catalog.Relation) bool {
+	above := []*catalog.Relation{table}
+	for i := 0; i < len(above) && len(w.Clues.Empties) > 0; i++ {
+		if slices.Contains(w.Clues.Empties, above[i]) {
+			return true
+		}
+		for _, key := range above[i].ForeignKeys {
+			if key.To != nil {
+				above = ordered.Add(above, key.To)
+			}
+		}
+	}
+	return false
+}
 
 // open reports whether an actor's role has the privilege to use a way.
 func (w *Way) open(actor *fixture.Person) bool {
@@ -211,7 +227,7 @@ func (s *Search) through(ctx context.Context, t Trial, path act.Path) *Effect {
 	}
 	switch {
 	case len(e.Touches) > 0 || answered(e):
-		if e.Outcome = record.Allowed; !t.scouting {
+		if e.Outcome = record.Allowed; !t.scouting && len(e.Touches) > 0 {
 			e.Presented = s.presented(ctx, e)
 		}
 	case e.Unsure || e.Unready:
@@ -251,12 +267,13 @@ func (s *Search) presented(ctx context.Context, e *Effect) []Cell {
 	for _, mark := range ordered.Distinct(e.Last().Marks()) {
 		sources := s.sources(mark, e.State, e.Way.Reads)
 		known := func(c Cell) bool { return s.knows(ctx, e, c) }
-		if len(sources) == 0 || slices.Contains(written, mark) || slices.ContainsFunc(sources, known) {
+		if len(sources) == 0 || slices.Contains(written, mark) {
 			continue
 		}
 		c, t := sources[0], sources[0].Row.Table
 		key := inKey(t, c.Column) && t.Column(c.Column).Type.Category != "S"
-		if t.LinkOn(c.Column) == nil && !plainNumber(t, t.Column(c.Column)) && (!key || s.model.Random(t, t.Column(c.Column))) {
+		secret := t.LinkOn(c.Column) == nil && !plainNumber(t, t.Column(c.Column)) && (!key || s.model.Random(t, t.Column(c.Column)))
+		if secret && !slices.ContainsFunc(sources, known) {
 			cells = append(cells, c)
 		}
 	}
