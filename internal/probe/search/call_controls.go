@@ -153,6 +153,10 @@ func (s *Search) nextStates(ctx context.Context, way *Way, e *Effect) []State {
 			return !slices.ContainsFunc(st, func(one Setting) bool { return s.wayRow(one.Row.Table) == nil })
 		})...)
 	}
+	asNew, singles := s.likelyStates(ctx, way)
+	if states = append(states, singles...); len(asNew) > 1 {
+		states = slices.Insert(states, 0, asNew)
+	}
 	slices.SortStableFunc(states, func(a, b State) int { return min(len(b), 2) - min(len(a), 2) })
 	return states
 }

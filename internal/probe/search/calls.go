@@ -38,7 +38,7 @@ func (s *Search) searchWay(ctx context.Context, found *Found, way *Way) {
 			effects[0].Extra, effects = true, slices.Insert(effects, 0, e)
 		}
 		first := effects[0]
-		explained := controlled || !way.Bypasses || gotPast(way, control.effect, first)
+		explained := controlled || !way.Bypasses || uncallable(control.effect) || gotPast(way, control.effect, first)
 		reached := slices.ContainsFunc(effects, func(e *Effect) bool { return len(e.Touches) > 0 || e.Tampering != nil })
 		switch {
 		case way.View != nil && actor == w.Owner && strings.HasPrefix(first.Code(), "42") && !first.Raised():
@@ -61,6 +61,12 @@ func (s *Search) searchWay(ctx context.Context, found *Found, way *Way) {
 		s.searchCallers(ctx, found, way, control)
 		s.searchVault(ctx, found, way, control)
 	}
+}
+
+// uncallable reports whether the call that got furthest could not be told from one of another function of the same name.
+// The API cannot choose between the two either.
+func uncallable(control *Effect) bool {
+	return control.Code() == ambiguousFunction && control.Failure.Where == "" && len(control.Last().Args) == len(control.Way.Function.Args)
 }
 
 // gotPast reports whether a control got past a refusal, and so explains it.

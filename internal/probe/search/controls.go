@@ -21,6 +21,7 @@ const (
 	uniqueViolation       = "23505"
 	foreignKeyViolation   = "23503"
 	checkViolation        = "23514"
+	ambiguousFunction     = "42725"
 	policyRecursion       = "42P17"
 	stackTooDeep          = "54001"
 )

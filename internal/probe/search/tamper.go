@@ -42,7 +42,7 @@ var (
 // runs, or nil.
 func (s *Search) searchTampering(ctx context.Context, way *Way, actor *fixture.Person, control candidate) *Effect {
 	suspect := slices.ContainsFunc([]*regexp.Regexp{altersSchema, altersBuckets, altersSecrets, altersJobs}, way.says)
-	if !suspect || !way.Served || !way.Bypasses || !actor.Actor.Outsider() {
+	if !suspect || control.effect.Wipes() || !way.Served || !way.Bypasses || !actor.Actor.Outsider() {
 		return nil
 	}
 	for _, picks := range append([][]pick{control.picks}, sweptPicks(way, control.picks, false)...) {
@@ -56,7 +56,9 @@ func (s *Search) searchTampering(ctx context.Context, way *Way, actor *fixture.P
 	return nil
 }
 
-func (w *Way) says(pattern *regexp.Regexp) bool { return w.Function != nil && pattern.MatchString(w.code) }
+func (w *Way) says(pattern *regexp.Regexp) bool {
+	return w.Function != nil && pattern.MatchString(w.code)
+}
 
 // tampering gives what a call changes, if anything, and its path with what had to be there for that.
 func (s *Search) tampering(ctx context.Context, way *Way, path act.Path) (act.Path, *Tampering) {
