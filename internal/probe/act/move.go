@@ -27,12 +27,12 @@ type Move struct {
 	Actor    *fixture.Person
 	Op       record.Op
 	Relation *catalog.Relation
-	Function *catalog.Function
-	Args     []Arg          // of a call; one that is left out takes its default
-	Columns  []string       // those that a select asks for
-	Where    fixture.Values // finds the rows of a select, an update or a delete
-	Named    fixture.Values // what Storage or Realtime knows that row by
-	Values   fixture.Values // what an insert or an update writes
+	Function *catalog.Function // with a Relation, it is a computed field of the row that Where finds
+	Args     []Arg             // of a call; one that is left out takes its default
+	Columns  []string          // those that a select asks for
+	Where    fixture.Values    // finds the rows of a select, an update or a delete
+	Named    fixture.Values    // what Storage or Realtime knows that row by
+	Values   fixture.Values    // what an insert or an update writes
 	// Blind makes an update or a delete read no column, so that the select policy does not apply. The API cannot send it.
 	Blind  bool
 	Claims fixture.Claims // what the request carries besides the actor's usual token
@@ -79,7 +79,7 @@ func (m Move) Object() string {
 
 // Schema gives the schema of what a move is sent to.
 func (m Move) Schema() string {
-	if m.Function != nil {
+	if m.Relation == nil {
 		return m.Function.Schema
 	}
 	return m.Relation.Schema
@@ -117,6 +117,9 @@ func (m Move) Statement(cursor string) string {
 	case record.Delete:
 		return "delete from " + m.Relation.SQL + where
 	case record.Call:
+		if m.Relation != nil {
+			return fmt.Sprintf("select %s(found) from %s found%s", m.Function.SQL, m.Relation.SQL, where)
+		}
 		return "select " + m.call()
 	}
 	columns := "*"
@@ -213,7 +216,7 @@ func (s *Stage) requestSettings(m Move) string {
 	}
 	const settings = "set_config('request.method', '%s', true), set_config('request.path', %s, true), set_config('search_path', %s, true)"
 	return fmt.Sprintf(",\n  "+settings,
-		methods[m.Op], fixture.Quote(m.resource()), fixture.Quote(strings.Join(schemas, ", ")))
+		m.method(), fixture.Quote(m.resource()), fixture.Quote(strings.Join(schemas, ", ")))
 }
 
 // maxNesting bounds a walk down views that are built on views.

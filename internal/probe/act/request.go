@@ -21,9 +21,16 @@ var methods = map[record.Op]string{
 	record.Call: http.MethodPost,
 }
 
+func (m Move) method() string {
+	if m.Op == record.Call && m.Relation != nil {
+		return http.MethodGet
+	}
+	return methods[m.Op]
+}
+
 // resource gives the path under which PostgREST has what a move is sent to.
 func (m Move) resource() string {
-	if m.Function != nil {
+	if m.Relation == nil {
 		return "/rpc/" + url.PathEscape(m.Function.Name)
 	}
 	return "/" + url.PathEscape(m.Relation.Name)
@@ -42,7 +49,7 @@ func (s *Stage) sendable(m Move) bool {
 	switch {
 	case m.ToAuth():
 		return true
-	case m.Function != nil:
+	case m.Relation == nil:
 		return s.Callable(m.Function) && m.Role == ""
 	}
 	return s.Serves(m.Schema()) && !unfiltered && m.Relation.Parent == nil // PostgREST lists no partitions
@@ -60,7 +67,7 @@ func (s *Stage) Requests(ctx context.Context, path Path) []record.Request {
 			scene := s.Scene(earlier, j)
 			setup = slices.Concat(setup, scene.Before, scene.Become, []string{scene.Statement}, scene.After)
 		}
-		r := record.Request{As: m.Actor.Sub, Method: methods[m.Op], Headers: headers(m, s.World.Carried(m.Actor))}
+		r := record.Request{As: m.Actor.Sub, Method: m.method(), Headers: headers(m, s.World.Carried(m.Actor))}
 		if m.Actor.Head == nil {
 			r.As = catalog.Anon
 		}
@@ -71,12 +78,12 @@ func (s *Stage) Requests(ctx context.Context, path Path) []record.Request {
 		r.Body, r.Path = values, "/rest/v1"+m.resource()
 		if m.Schema() != s.Schemas[0] {
 			profile := "Content-Profile"
-			if m.Op == record.Select {
+			if r.Method == http.MethodGet {
 				profile = "Accept-Profile"
 			}
 			r.Headers[profile] = m.Schema()
 		}
-		if m.Function != nil {
+		if m.Relation == nil {
 			unnamed(&r, m)
 		} else if m.Relation.Platform {
 			toService(&r, m)
@@ -121,7 +128,7 @@ func (s *Stage) encode(ctx context.Context, setup []string, m Move) (values json
 	if err != nil {
 		return nil, nil, err
 	}
-	if m.Op != record.Select && m.Op != record.Delete {
+	if m.method() != http.MethodGet && m.Op != record.Delete {
 		values = rows[0][0]
 	}
 	err = json.Unmarshal(rows[0][1], &where)
@@ -132,6 +139,11 @@ func filter(m Move, where Cells) string {
 	query := url.Values{}
 	if m.Op == record.Select && len(m.Columns) > 0 && len(m.Columns) < len(m.Relation.Columns) {
 		query.Set("select", strings.Join(m.Columns, ","))
+	}
+	if f := m.Function; f != nil && f.ReturnsSet {
+		query.Set("select", f.Name+"(*)")
+	} else if f != nil {
+		query.Set("select", f.Name)
 	}
 	for _, name := range m.Where.Sent().Names() {
 		if value, known := where[name]; known {

@@ -244,6 +244,11 @@ func (s *Stage) Serves(schema string) bool {
 	return slices.Contains(s.Schemas, schema) || schema == "storage" || schema == "realtime"
 }
 
+// Finds reports whether the API finds a schema's functions by their bare names.
+func (s *Stage) Finds(schema string) bool {
+	return s.Serves(schema) || slices.Contains(s.extraPath, schema)
+}
+
 // Late reports whether the deadline has passed.
 func (s *Stage) Late() bool { return !s.Deadline.IsZero() && time.Now().After(s.Deadline) }
 

@@ -154,6 +154,9 @@ func (j *Judge) explainView(f *Finding) string {
 	case i >= 0:
 		f.Remedy = "Have the trigger's function check the caller, or make it security invoker."
 		return "its trigger " + view.Triggers[i].Name + " makes the write without checking the caller"
+	case view.Kind == catalog.ForeignTable:
+		f.Cause = "foreign table " + view.Object()
+		return "row level security does not reach a foreign table"
 	case view.Kind == catalog.MaterializedView:
 		f.Remedy = "Revoke the API roles' privileges on it, or move it to a schema that the API does not serve."
 		return "row level security does not reach a materialized view"

@@ -228,6 +228,10 @@ func (j *Judge) prove(ctx context.Context, f *Finding) bool {
 	message := []rune(strings.TrimSuffix(f.Message+": "+strings.TrimPrefix(reason, "; "), ": ") + ".")
 	f.Message = string(unicode.ToUpper(message[0])) + string(message[1:])
 	f.Cause, f.Remedy = cmp.Or(v.Cause, f.Cause), cmp.Or(v.Remedy, f.Remedy, v.Rule.Fix)
+	if shown.Attested != "" {
+		f.SQL = shown.Attested + ";\n"
+		return true
+	}
 	if shown.Bypassed && f.Bucket != "" {
 		f.SQL = fmt.Sprintf("select public as reproduced from storage.buckets where id = %s;\n", fixture.Quote(f.Bucket))
 		for i, r := range f.Request {

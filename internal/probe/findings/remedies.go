@@ -31,7 +31,7 @@ func (j *Judge) candidates(group []Finding) [][]string {
 			return nil
 		}
 		return [][]string{{"alter function " + e.Way.Function.Signature + " security invoker"}}
-	case e.Way != nil && e.Way.View.IsTable():
+	case e.Way != nil && (e.Way.View.IsTable() || e.Attested != ""):
 		return nil
 	case e.Way != nil:
 		view := e.Way.View.SQL

@@ -35,11 +35,16 @@ var _ = rule(Rule{
 			harmed := other.Op == record.Delete || other.Op == record.Update && len(changed) > 0
 			return other.Indirect && other.Side == search.Theirs && harmed
 		})
+		overwrites := slices.ContainsFunc(e.Touches, func(other search.Touch) bool {
+			return other.Indirect && other.Side == search.Theirs && (other.Op == record.Delete || reworded(&other))
+		})
 		toTenant := t.Tenancy != nil && l.To == t.Tenancy.Tenant.To
 		verdict := advice
 		switch {
 		case in.public(l.To) && visitors:
 			return nothing()
+		case overwrites:
+			verdict = leak
 		case plea != "":
 			verdict = excused(plea)
 		case in.shareable(l.To) && visitors && t.Tenancy == nil:

@@ -92,7 +92,7 @@ func (in Intent) unownedHarm(e *search.Effect, t *search.Touch, delicate bool) V
 		return none
 	case len(e.State) > 0 && !delicate:
 		return advice
-	case delicate || whole && !in.public(t.Subject.Table):
+	case delicate || hints.Credential.In(t.Subject.Table.Name) && !t.OnlyKeys() || whole && !in.public(t.Subject.Table):
 		return leak
 	case ruled && !t.OnlyKeys() && !e.Way.Helper:
 		return open

@@ -29,9 +29,13 @@ func (in Intent) writeHarm(e *search.Effect, t *search.Touch) Verdict {
 			sent := func(arg act.Arg) bool { return arg.Value.Text == t.New[name] }
 			return table.Column(name).NotNull && (t.Moved(name) == 0 || slices.ContainsFunc(e.Last().Args, sent))
 		})
-		scratch := len(table.Policies) == 0 || hints.Log.In(table.Name) || hints.Inbox.In(table.Name) // such as a cache or a rate limit
+		passing := hints.Log.In(table.Name) || hints.Inbox.In(table.Name)
+		scratch := len(table.Policies) == 0 && !hints.Credential.In(table.Name) || passing // such as a cache or a rate limit
 		if !scratch && (overwritten || t.Op == record.Delete) {
 			return leak
+		}
+		if !passing && overwritten && reworded(t) {
+			return open
 		}
 		moved := slices.ContainsFunc(t.Follows, func(name string) bool { return t.Moved(name) != 0 && !hints.Counter.In(name) })
 		if !scratch && moved && len(e.Changes) == 1 {
@@ -51,6 +55,13 @@ func (in Intent) writeHarm(e *search.Effect, t *search.Touch) Verdict {
 		return excused(hints.Writable.Word(e.State.String()))
 	}
 	return leak
+}
+
+// reworded reports whether an update put a text of the caller's in the place of another.
+func reworded(t *search.Touch) bool {
+	return t.Op == record.Update && slices.ContainsFunc(t.Follows, func(name string) bool {
+		return t.Subject.Table.LinkOn(name) == nil && t.Subject.Table.Column(name).Type.Category == "S" && t.Old[name] != ""
+	})
 }
 
 // paid reports whether some numbers of another's row only rose, and the caller's own fell, as in a transfer.
@@ -78,7 +89,7 @@ func (in Intent) insertHarm(e *search.Effect, t *search.Touch) Verdict {
 	})
 	joins := table.Membership != nil && table.By == owners.Tenant
 	switch word := cmp.Or(hints.Plea.Word(table.Name), hints.Inbox.Word(table.Name)); {
-	case t.Side != search.Theirs || table.Platform && t.Subject.Bucket == nil || pays:
+	case t.Side != search.Theirs || table.Platform && !table.Account() && t.Subject.Bucket == nil || pays:
 		return none
 	case forged:
 		return leak

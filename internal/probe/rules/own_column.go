@@ -98,6 +98,10 @@ func (in Intent) ownVerdict(e *search.Effect, t *search.Touch, name string) (Ver
 	switch {
 	case table == in.model.Users && name == "raw_app_meta_data" && strings.Contains(value, fixture.MarkPrefix):
 		return leak, ", which goes into their token"
+	case table == in.model.Users && name == "role" && value != catalog.Authenticated:
+		return leak, ", which their requests then run as"
+	case table == in.model.Users && name == "email" && t.New["email_confirmed_at"] != "":
+		return open, ", which counts as confirmed without any proof"
 	case e.Guarded && starts && (guardedByTrigger || telling):
 		return leak, ", which an update may not change"
 	case holdsPowers(table) && in.empowers(table, column, value) != none:

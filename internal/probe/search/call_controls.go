@@ -314,6 +314,9 @@ func (s *Search) wayStates(ctx context.Context, way *Way) []State {
 	}
 	clues := refs.Join(all...)
 	way.states = s.statesIn(ctx, clues, clues.Tested, s.wayRow)
+	if way.Field != nil {
+		way.states = slices.Concat(s.States(ctx, way.Field, record.Select), way.states)
+	}
 	for _, term := range clues.Tested { // a date in a key, which a request on the table finds the row by
 		row := s.wayRow(s.model.Of(term.Relation))
 		if row == nil || row.Key[term.Name].SQL == "" || row.Table.Column(term.Name).Type.Category != "D" {

@@ -59,7 +59,7 @@ func (s *Search) searchWay(ctx context.Context, found *Found, way *Way) {
 	}
 	if way.Served && way.Bypasses && !way.tells() && !wiped {
 		s.searchCallers(ctx, found, way, control)
-		s.searchVault(ctx, found, way, control)
+		s.searchStores(ctx, found, way, control)
 	}
 }
 

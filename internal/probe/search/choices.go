@@ -38,6 +38,9 @@ func (s *Search) wishes(ctx context.Context, u *Subject, row *fixture.Row, colum
 		} else if held != nil && other.Relation != t.Relation {
 			values = append(values, listing(column, held.Values[other.Name]))
 		}
+		if column.Type.Category == "S" && other.Relation != t.Relation { // it may be used as a pattern, or as the start of one
+			values = append(values, fixture.Literal("%"), fixture.Literal(fixture.MarkPrefix))
+		}
 	}
 	if column.Type.Category == "S" && len(s.model.Choices(t, column)) == 0 && hints.Power.In(column.Name) {
 		wish := "admin"

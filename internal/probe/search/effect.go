@@ -67,7 +67,9 @@ type Effect struct {
 	scans act.Scans // of an ordinary request on the row as it starts
 
 	Unseen    *Subject // a policy would decide it otherwise, if it could see the row that this table has
-	Secret    string   // of the Vault, which the answer holds
+	Secret    string   // which the answer holds
+	Store     Store    // where that was kept
+	Attested  string   // the query by which the catalog shows it, when it was never sent
 	Tampering *Tampering
 	Voids     *catalog.Policy // it is refused by this policy, which lets nothing through that the others do not
 

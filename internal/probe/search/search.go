@@ -122,6 +122,11 @@ func (s *Search) Units() []Unit {
 			plain = append(plain, unit)
 		}
 	}
+	for _, table := range s.book.Catalog.Relations {
+		if table.Kind == catalog.ForeignTable && table.Parent == nil && s.Stage.Serves(table.Schema) {
+			plain = append(plain, Unit{table.Object(), false, nil, func(_ context.Context, found *Found) { s.searchForeign(found, table) }})
+		}
+	}
 	return slices.Concat(plain, deep, []Unit{{catalog.AuthUsers, true, nil, s.searchSignUp}})
 }
 

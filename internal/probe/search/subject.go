@@ -87,10 +87,10 @@ func (s *Search) findSubjects(ctx context.Context) {
 			continue
 		case object == catalog.RealtimeMessages:
 			subjects = s.topics(ctx, relation)
+		case object == catalog.StorageObjects && (len(relation.Policies) > 0 || slices.Contains(s.book.All().Reads, relation)):
+			subjects = s.buckets(ctx, relation)
 		case !relation.IsTable() || relation.Platform && (len(relation.Policies) == 0 || relation.Schema == "auth"):
 			continue
-		case object == catalog.StorageObjects:
-			subjects = s.buckets(ctx, relation)
 		case object == catalog.StorageBuckets:
 			s.noteGap(u, s.furnishBuckets(ctx, u))
 		case relation.Platform:
@@ -105,7 +105,10 @@ func (s *Search) findSubjects(ctx context.Context) {
 			u.tried, u.states = map[cellKey]*Effect{}, map[record.Op][]State{}
 			u.Tenancy = s.tenancy(u.Table.Tenancy, s.book.Relation(relation))
 		}
-		s.Subjects, s.byTable[relation] = append(s.Subjects, subjects...), subjects
+		s.byTable[relation] = subjects
+		if relation.Object() != catalog.StorageObjects || len(relation.Policies) > 0 { // else only a view or a function reaches it
+			s.Subjects = append(s.Subjects, subjects...)
+		}
 	}
 }
 

@@ -21,6 +21,7 @@ type Way struct {
 	Object   string
 	View     *catalog.Relation
 	Function *catalog.Function
+	Field    *Subject // the table whose rows the API hands to a function that it cannot call by itself, as a computed field
 	Clues    *refs.Clues
 	Reads    []*Subject // those that it names, or may name in SQL that it puts together
 	Writes   bool
@@ -67,11 +68,29 @@ func (s *Search) findWays() {
 		}
 	}
 	for _, way := range ways {
+		if way.Field = s.fieldOf(way); way.Field != nil {
+			way.Served, way.Reads, way.arguments = true, []*Subject{way.Field}, [][]argument{}
+		}
 		s.study(way, byName)
 		if s.worthTrying(way) {
 			s.Ways = append(s.Ways, way)
 		}
 	}
+}
+
+// fieldOf gives the table that a way is a computed field of, or nil.
+func (s *Search) fieldOf(way *Way) *Subject {
+	f := way.Function
+	if f == nil || way.Served || len(f.Args) != 1 || !s.Stage.Finds(f.Schema) {
+		return nil
+	}
+	takes := func(u *Subject) bool {
+		return u.Relation.SQL == f.Args[0].Type.SQL && u.Served && u.Row != nil && !u.Relation.Platform
+	}
+	if i := slices.IndexFunc(s.Subjects, takes); i >= 0 {
+		return s.Subjects[i]
+	}
+	return nil
 }
 
 // study fills in what a way's code reads and writes, and with whose rights. The subjects are given by their names in lower case.
@@ -180,6 +199,9 @@ func (s *Search) call(way *Way, actor *fixture.Person, up setup) Trial {
 	if way.View != nil {
 		t.Attempt, t.Op = record.TryRead, record.Select
 		m = act.Move{Actor: actor, Op: record.Select, Relation: way.View, Columns: granted(way.View, actor).Select}
+	}
+	if way.Field != nil {
+		m.Relation, m.Where = way.Field.Relation, way.Field.Row.Key
 	}
 	var path act.Path
 	var deletes []string

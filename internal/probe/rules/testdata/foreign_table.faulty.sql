@@ -1,0 +1,2 @@
+-- Expect: leak foreign_table
+grant select on customers to authenticated;
