@@ -54,7 +54,7 @@ func (c *command) work(ctx context.Context, t *target.Target, out *cli.Output) e
 	for _, note := range slices.Concat(results.Notes, unusedAccepts(meant.Mutate, lab.Mutants)) {
 		out.Note("%s", note)
 	}
-	places, _ := locate.Load(t.Project) // a place is only a pointer, and a nil index gives none
+	places := t.Places()
 	mutants := make([]record.Mutant, len(results.Verdicts))
 	var survivors []survivor
 	for i, verdict := range results.Verdicts {
@@ -64,7 +64,7 @@ func (c *command) work(ctx context.Context, t *target.Target, out *cli.Output) e
 	}
 	var suite *suggest.Suite
 	if t.Run.Eval == "" || c.suggest != "" { // grading an agent needs only the verdicts
-		options := suggest.Options{Project: t.Project, Progress: c.env.Progress}
+		options := suggest.Options{Project: t.Project, Places: places, Progress: c.env.Progress}
 		if suite, err = c.prove(ctx, lab, options, survivors); err != nil {
 			return err
 		}

@@ -11,7 +11,6 @@ import (
 	"github.com/pgassay/pgassay/internal/config"
 	"github.com/pgassay/pgassay/internal/pg/conn"
 	"github.com/pgassay/pgassay/internal/probe/lint"
-	"github.com/pgassay/pgassay/internal/supabase/locate"
 	"github.com/pgassay/pgassay/internal/supabase/project"
 )
 
@@ -48,14 +47,13 @@ func surveyCatalog(ctx context.Context, t *target.Target, out *cli.Output) error
 	accepted := loaded.Probe.Catalog.Accept
 	return t.Within(ctx, func(session *conn.Session) error {
 		exposed := []string{"public"}
-		var places *locate.Index
+		places := t.Places()
 		if t.Project.Path != "" {
 			cfg, err := project.Load(t.Project)
 			if err != nil {
 				return t.Missing("%v", err)
 			}
 			exposed = cfg.Schemas
-			places, _ = locate.Load(t.Project) // advice holds without its line
 		}
 		facts, err := lint.Take(ctx, session, exposed)
 		if err != nil {

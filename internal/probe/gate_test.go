@@ -127,3 +127,19 @@ func TestWorkersGiveTheSameRecordsInTheSameOrder(t *testing.T) {
 		t.Errorf("they differ:\n%.3000s", testkit.Shell(t, dir, "diff 1 2").Stdout)
 	}
 }
+
+// A grant says what its author meant in any file that the database is built from.
+func TestGrantsCountOutsideMigrations(t *testing.T) {
+	t.Parallel()
+	const sql = `create table prizes (amount numeric not null);
+alter table prizes enable row level security;
+create function add_prize(worth numeric) returns void language sql security definer as 'insert into public.prizes values (worth)';
+grant execute on function add_prize to service_role;
+`
+	for file, flags := range map[string]string{"schema.sql": "--sql schema.sql", "supabase/schemas/all.sql": ""} {
+		dir := testkit.Files(t, map[string]string{file: sql})
+		out := testkit.Must(t, dir, `seed up `+flags+` . | probe | seed stop |
+			jq -r 'select(.kind == "finding" and .severity == "leak" and .actor == "anon") | "\(.rule) \(.file):\(.line)"'`)
+		testkit.Equal(t, "the leak", strings.TrimSpace(out), "void_revoke "+file+":3")
+	}
+}

@@ -85,6 +85,7 @@ func load(t *target.Target, settingsFile string) (findings.Project, error) {
 	if _, settingsErr := findings.Load(files.Folder{}, settingsFile); err != nil && settingsErr == nil {
 		return project, t.Missing("%v", err)
 	}
+	project.Origins = t.Places()
 	return project, err
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/pgassay/pgassay/internal/record"
 	"github.com/pgassay/pgassay/internal/stack/build"
 	"github.com/pgassay/pgassay/internal/stack/rundb"
+	"github.com/pgassay/pgassay/internal/supabase/locate"
 )
 
 // Flags are the flags of every tool that works on a database.
@@ -129,6 +130,16 @@ func (t *Target) Server() string {
 		stack, _ = t.reach(stack)
 	}
 	return stack.Server
+}
+
+// Places says where the project's files define each object, and what they grant and revoke. It is nil when they cannot be read.
+func (t *Target) Places() *locate.Index {
+	if t.Project.Path == "" {
+		return nil
+	}
+	stack, _, _ := t.Group.Stack(t.flags.On) // Config reports a stack that cannot be read
+	index, _ := build.Places(t.Project, stack)
+	return index
 }
 
 // ConfigOf gives the connection settings of a stack of the run.

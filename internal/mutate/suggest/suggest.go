@@ -13,11 +13,13 @@ import (
 	"github.com/pgassay/pgassay/internal/probe/findings"
 	"github.com/pgassay/pgassay/internal/probe/refs"
 	"github.com/pgassay/pgassay/internal/probe/search"
+	"github.com/pgassay/pgassay/internal/supabase/locate"
 )
 
 // Options say where the project is, whose settings the probe goes by.
 type Options struct {
 	Project  files.Folder
+	Places   *locate.Index
 	Progress func(string)
 }
 
@@ -37,6 +39,7 @@ func NewFinder(ctx context.Context, session *conn.Session, c *catalog.Catalog, o
 	if err != nil {
 		return nil, err
 	}
+	project.Origins = options.Places
 	looks := project.Search(c)
 	looks.Changing = true
 	s, err := search.Prepare(ctx, session, refs.Read(c), looks)

@@ -30,7 +30,7 @@ type Project struct {
 	Origins  *locate.Index
 }
 
-// Load reads a project's files. The settings come from the file of that name when one is given.
+// Load reads a project's files, but for the Origins. The settings come from the file of that name when one is given.
 func Load(folder files.Folder, settingsFile string) (p Project, err error) {
 	if p.Settings, err = config.Load(folder); settingsFile != "" {
 		var source string
@@ -41,8 +41,6 @@ func Load(folder files.Folder, settingsFile string) (p Project, err error) {
 	if err != nil || folder.Path == "" {
 		return p, err
 	}
-	// The database is what is probed, so migrations that cannot be listed only cost the findings their places.
-	p.Origins, _ = locate.Load(folder)
 	p.Project, err = project.Load(folder)
 	return p, err
 }

@@ -23,11 +23,13 @@ var _ = rule(Rule{
 		}
 		alone := len(t.Where((*owners.Link).IsUser)) == 1 && !hints.Gift.In(t.Name) && (governs(record.Update) || governs(record.Delete))
 		stands := alone && (e.Link == t.Owner || inUniqueIndex(t, name))
-		if !hints.Author.In(name) && t.Owner != nil && !stands {
+		// Among several members, the one user that a message names is who said it.
+		spoke := len(t.Where((*owners.Link).IsUser)) == 1 && t.Tenancy != nil && t.Membership == nil && hints.Remark.In(t.Name)
+		if !hints.Author.In(name) && t.Owner != nil && !stands && !spoke {
 			return nothing()
 		}
 		// Under a policy for all commands, a row with an author may be a page that members share.
-		verdict, says := advice, hints.Speaker.In(name) || hints.Writer.In(name) && (singledOut(e) || hints.Remark.In(t.Name))
+		verdict, says := advice, spoke || hints.Speaker.In(name) || hints.Writer.In(name) && (singledOut(e) || hints.Remark.In(t.Name))
 		once := alone && inUniqueIndex(t, name)
 		if t.By == owners.User && (e.Link == t.Owner || len(t.Where((*owners.Link).IsParent)) == 0) {
 			verdict = leak

@@ -40,7 +40,7 @@ func (in Intent) insertVerdict(e *search.Effect) Verdict {
 		return none
 	case u.Topic != "" && !u.Carries && len(in.clues(e).Tested) == 0:
 		return open
-	case u.Bucket != nil, u.Topic != "", !u.Relation.RLS, e.How != "", t.Owner == nil && forServer(u, record.Insert):
+	case u.Bucket != nil, u.Topic != "", !u.Relation.RLS, e.How != "", t.Owner == nil && in.forServer(u, record.Insert):
 		return leak
 	case direct(e).Names && t.Owner != nil: // they signed it, so the fault is in what it points at or joins
 		return none

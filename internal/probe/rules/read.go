@@ -3,8 +3,10 @@ package rules
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/pgassay/pgassay/internal/pg/catalog"
+	"github.com/pgassay/pgassay/internal/probe/act"
 	"github.com/pgassay/pgassay/internal/probe/hints"
 	"github.com/pgassay/pgassay/internal/probe/owners"
 	"github.com/pgassay/pgassay/internal/probe/refs"
@@ -76,7 +78,7 @@ func (in Intent) unownedRead(e *search.Effect) Verdict {
 	switch {
 	case len(e.State) > 0 || u.Relation.Platform:
 		return none
-	case forServer(u, record.Select), u.Relation.Parent != nil && u.Table.RLS && !in.public(u.Table):
+	case in.forServer(u, record.Select), u.Relation.Parent != nil && u.Table.RLS && !in.public(u.Table):
 		return leak
 	case broad && slices.ContainsFunc(policies, func(p *catalog.Policy) bool { return p.Command == record.Select && in.stricter(p) }):
 		return open
@@ -95,10 +97,21 @@ func (in Intent) withholds(t *owners.Table, c *catalog.Column) bool {
 }
 
 // forServer reports whether a policy that lets every role do an operation says by its name that it is for the service role.
-func forServer(u *search.Subject, op record.Op) bool {
+func (in Intent) forServer(u *search.Subject, op record.Op) bool {
 	return slices.ContainsFunc(u.Permissive(op, catalog.Anon), func(p *catalog.Policy) bool {
-		return slices.Contains(p.Roles, "public") && hints.Server.In(p.Name) && cmp.Or(p.Using, p.WithCheck) == "true"
+		named := hints.Server.In(p.Name) || in.namedAsServers(p)
+		return slices.Contains(p.Roles, "public") && named && cmp.Or(p.Using, p.WithCheck) == "true"
 	})
+}
+
+// namedAsServers reports whether a policy's name starts with a part of the service role's, as that of a policy for that role does.
+func (in Intent) namedAsServers(policy *catalog.Policy) bool {
+	start := func(p *catalog.Policy) string { first, _, _ := strings.Cut(hints.Snake(p.Name), "_"); return first }
+	twin := func(p *catalog.Policy) bool {
+		return start(p) == start(policy) && slices.Equal(p.Roles, []string{act.Service})
+	}
+	return strings.HasPrefix(act.Service, start(policy)+"_") &&
+		slices.ContainsFunc(in.model.Tables, func(t *owners.Table) bool { return slices.ContainsFunc(t.Policies, twin) })
 }
 
 // stricter reports whether a policy says which user may read which row.
@@ -127,16 +140,19 @@ func (in Intent) openToAll(u *search.Subject, depth int) bool {
 		defers := depth < maxDeferrals && len(clues.Reads) > 0 && !clues.AsksWho() && !slices.ContainsFunc(clues.Reads, closed)
 		aboutRow := func(term refs.Term) bool {
 			t := in.model.Of(term.Relation)
-			return term.Kind == refs.Column && (t == nil || !t.Personal || t.LinkOn(term.Name) == nil)
+			if term.Kind != refs.Column || t == nil || !t.Personal {
+				return term.Kind == refs.Column
+			}
+			return !linkOrKey(t, term.Name) && !strings.Contains("BD", t.Column(term.Name).Type.Category) // such as a ban
 		}
 		// It asks only that they have a profile.
 		forUsers := len(clues.Reads) > 0 && !u.Table.Personal && !slices.ContainsFunc(clues.Terms, aboutRow)
-		forAll, forSignedIn := p.Using == "true" && !forServer(u, record.Select), shown && len(clues.Reads)+len(clues.Tested) == 0
+		forAll, forSignedIn := p.Using == "true" && !in.forServer(u, record.Select), shown && len(clues.Reads)+len(clues.Tested) == 0
 		return forAll || defers || forUsers || forSignedIn
 	}
 	// A policy for all commands may be there for the writes alone, beside one for select.
 	singledOut := slices.ContainsFunc(policies, func(p *catalog.Policy) bool {
-		return says(p) && p.Command == record.Select && p.Binds(catalog.Anon)
+		return says(p) && p.Command == record.Select
 	})
 	voided := func(p *catalog.Policy) bool {
 		return in.stricter(p) && !says(p) && (p.Command == record.Select || !singledOut)

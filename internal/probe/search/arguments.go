@@ -288,6 +288,8 @@ func (s *Search) byType(ctx context.Context, way *Way, name string, kind *catalo
 		literals("3", "0", "100")
 		if hints.Identifier.In(name) {
 			keys()
+		} else if kind.Base != "int2" {
+			literals(ample)
 		}
 	case kind.Category == "B":
 		literals("true", "false")
@@ -332,6 +334,9 @@ func (s *Search) byType(ctx context.Context, way *Way, name string, kind *catalo
 	}
 	return all
 }
+
+// ample is more than the amounts of the marked rows add up to, for an argument that is a limit on them.
+const ample = "99000000"
 
 // Negative is the amount below zero that is tried.
 const Negative = "-3"

@@ -1,5 +1,5 @@
-// Package locate finds the migration that last created or altered an object, so that a record can point at a file and line.
-// It reads only the project's migrations. An object made by SQL that is assembled at run time has no known place.
+// Package locate finds the statement that last created or altered an object, so that a record can point at a file and line.
+// It reads only the project's SQL files. An object made by SQL that is assembled at run time has no known place.
 package locate
 
 import (
@@ -33,13 +33,13 @@ type places struct {
 	privileges        []sqltree.Privilege
 }
 
-var mayDefine = regexp.MustCompile(`(?i)^(create|alter|do|grant|revoke)\b`)
+var mayDefine = regexp.MustCompile(`(?i)^(create|alter|do)\b`)
 
 var mayGrant = regexp.MustCompile(`(?i)^(grant|revoke)\b`)
 
 // Load reads a project's migrations. A place is only a pointer for a person, so a file that cannot be read is left out.
 func Load(project files.Folder) (*Index, error) {
-	index := &Index{objects: map[name]*places{}}
+	index := New()
 	if project.Path == "" {
 		return index, nil
 	}
@@ -50,20 +50,26 @@ func Load(project files.Folder) (*Index, error) {
 	for _, file := range listing.Files {
 		sql, _ := migration.Read(project, file.Path)
 		for _, statement := range migration.Split(sql) {
-			code := migration.Statement{SQL: statement.Code(), Line: statement.CodeLine()}
-			if !mayDefine.MatchString(code.SQL) {
-				continue
-			}
-			if mayGrant.MatchString(code.SQL) {
-				index.grant(sqltree.Privileges(code.SQL))
-				continue
-			}
-			for _, definition := range sqltree.Definitions(code.SQL) {
-				index.add(definition, Place{file.Path, code.LineAt(definition.Offset)})
-			}
+			index.Add(file.Path, statement)
 		}
 	}
 	return index, nil
+}
+
+// New gives an index that knows no place yet.
+func New() *Index { return &Index{objects: map[name]*places{}} }
+
+// Add takes in a statement of a file, which was applied after those before it.
+func (ix *Index) Add(file string, statement migration.Statement) {
+	code := migration.Statement{SQL: statement.Code(), Line: statement.CodeLine()}
+	switch {
+	case mayGrant.MatchString(code.SQL):
+		ix.grant(sqltree.Privileges(code.SQL))
+	case mayDefine.MatchString(code.SQL):
+		for _, definition := range sqltree.Definitions(code.SQL) {
+			ix.add(definition, Place{file, code.LineAt(definition.Offset)})
+		}
+	}
 }
 
 func nameOf(object sqltree.Object) name {

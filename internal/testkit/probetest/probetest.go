@@ -15,6 +15,7 @@ import (
 	"github.com/pgassay/pgassay/internal/probe/findings"
 	"github.com/pgassay/pgassay/internal/probe/refs"
 	"github.com/pgassay/pgassay/internal/record"
+	"github.com/pgassay/pgassay/internal/supabase/locate"
 	"github.com/pgassay/pgassay/internal/testkit"
 	"github.com/pgassay/pgassay/internal/testkit/pgtest"
 )
@@ -80,6 +81,8 @@ func Try(t testing.TB, d *pgtest.DB, dir string) (r Report, err error) {
 	if err != nil {
 		return r, err
 	}
+	project.Origins, err = locate.Load(files.Folder{Path: dir})
+	testkit.NoError(t, err)
 	session, err := conn.Open(t.Context(), d.Config)
 	testkit.NoError(t, err)
 	defer session.Close(t.Context())
