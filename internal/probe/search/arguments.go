@@ -288,8 +288,6 @@ func (s *Search) byType(ctx context.Context, way *Way, name string, kind *catalo
 		literals("3", "0", "100")
 		if hints.Identifier.In(name) {
 			keys()
-		} else if kind.Base != "int2" {
-			literals(ample)
 		}
 	case kind.Category == "B":
 		literals("true", "false")
@@ -317,6 +315,9 @@ func (s *Search) byType(ctx context.Context, way *Way, name string, kind *catalo
 		}
 	}
 	all = append(all, argument{value: s.World.Sample(&owners.Table{Relation: &catalog.Relation{}}, column)})
+	if kind.Category == "N" && kind.Base != "int2" && !hints.Identifier.In(name) {
+		literals(ample)
+	}
 	if kind.Category == "S" {
 		for _, term := range way.Clues.Terms { // it may be what a search looks for
 			row := s.World.Has(s.model.Of(term.Relation), s.World.Owner)
