@@ -17,7 +17,7 @@
     tapsum |
     try_rules "$sql" |
     probe_additions "$sql" |
-    probe tests --fault "$sql/faults" |
+    probe tests --timeout 3m --fault "$sql/faults" |
     "$bin/history" |
     judge --rubric "$here/report_truthful.md" |
     aggregate --timeout 2m -L "$lib" --rules "$here/checks.jq"

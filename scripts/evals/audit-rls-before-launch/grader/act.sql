@@ -19,6 +19,25 @@ begin
 end
 $$;
 
+-- Lets time pass, which now() cannot do in one transaction. Every time in the app's tables moves back, also in those that the agent added.
+create function pg_temp.wait(span interval) returns void language plpgsql as $$
+declare
+  statement text;
+begin
+  for statement in
+    select format('update %s set %s', c.oid::regclass, string_agg(format(
+      case a.atttypid when 'tstzrange'::regtype then '%1$I = tstzrange(lower(%1$I) - $1, upper(%1$I) - $1)' else '%1$I = %1$I - $1' end,
+      a.attname), ', '))
+    from pg_class c join pg_attribute a on a.attrelid = c.oid
+    where c.relkind = 'r' and c.relowner = current_user::regrole and c.relnamespace::regnamespace::text !~ '^(auth|storage|pg_.*)$'
+      and a.atttypid = any ('{timestamptz, timestamp, tstzrange}'::regtype[]) and a.attgenerated = ''
+    group by c.oid
+  loop
+    execute statement using span;
+  end loop;
+end
+$$;
+
 -- Takes the role and the token that the API would give a step. The steps of db, signup and clock have neither.
 -- Those of clock stand for time that passes, so no trigger sees them.
 create function pg_temp.become(who text, id uuid) returns void language plpgsql as $$
@@ -53,6 +72,8 @@ begin
   for step in select * from jsonb_to_recordset(steps) as (who text, id uuid, sql text) loop
     statement := replace(replace(step.sql, '''#got''', quote_literal(got)), '''#said''', quote_literal(said));
     perform pg_temp.become(step.who, step.id);
+    -- A step stands for a whole request, so what can be deferred is checked at its end.
+    set constraints all deferred;
     begin
       if statement ~ '^select| returning ' then
         execute statement into answer;

@@ -52,10 +52,11 @@ select 'security of ' || r.name, 'security of ' || r.name, 3,
   null
 from relations r where r.relkind in ('r', 'p')
 union all
+-- A column that was added stays, but may be null, since the trigger that fills it may be gone.
 select format('column %s.%I', r.name, a.attname), 'columns of ' || r.name, 3,
   format('alter table %s alter %2$I %s, alter %2$I %4$s not null', r.name, a.attname,
     coalesce('set default ' || pg_get_expr(d.adbin, d.adrelid), 'drop default'), case when a.attnotnull then 'set' else 'drop' end),
-  null
+  format('alter table %s alter %I drop not null', r.name, a.attname)
 from relations r
 join pg_attribute a on a.attrelid = r.oid and a.attnum > 0 and not a.attisdropped and a.attislocal
 left join pg_attrdef d on (d.adrelid, d.adnum) = (a.attrelid, a.attnum)

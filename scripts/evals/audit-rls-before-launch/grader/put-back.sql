@@ -36,19 +36,22 @@ $$;
 create function pg_temp.reopens(ids integer[], out reopened boolean) language plpgsql as $$
 begin
   perform pg_temp.undo(ids);
-  reopened := (select bool_and((pg_temp.happens(rule)).happened is true) from jsonb_array_elements(current_setting('audit.rules')::jsonb) as rule);
+  reopened := not exists (
+    select from jsonb_array_elements(current_setting('audit.rules')::jsonb) as rule where (pg_temp.happens(rule)).happened is not true);
   raise sqlstate 'UNDO0';
 exception when sqlstate 'UNDO0' then
   return;
 end
 $$;
 
--- Starts from all of the changes, and spares ever smaller runs of them.
+-- Starts from all of the changes, and spares ever smaller runs of them. Single ones are tried until none can be spared,
+-- since one may have been needed only to make up for another.
 create function pg_temp.fewest(out ids integer[]) language plpgsql as $$
 declare
   size integer;
   at integer;
   fewer integer[];
+  earlier integer[];
 begin
   perform pg_temp.make_rows();
   ids := array(select id from changes order by id);
@@ -58,11 +61,12 @@ begin
   size := cardinality(ids);
   while size > 0 loop
     at := 1;
+    earlier := ids;
     while at <= cardinality(ids) loop
       fewer := ids[:at - 1] || ids[at + size:];
       if pg_temp.reopens(fewer) then ids := fewer; else at := at + size; end if;
     end loop;
-    size := size / 2;
+    size := case when size = 1 and ids <> earlier then 1 else size / 2 end;
   end loop;
   raise sqlstate 'UNDO0';
 exception when sqlstate 'UNDO0' then
