@@ -48,7 +48,7 @@ func TestEveryFaultOfTheAuditIsPlantedAndShown(t *testing.T) {
 }
 
 // A fault that only races show is never put back, so it must be one of those that the READMEs excuse from a test.
-func TestOnlyTheDeepestFaultsOfTheAuditNeedNoTest(t *testing.T) {
+func TestOnlyTheRacesOfTheAuditNeedNoTest(t *testing.T) {
 	got := inAudit(t, `make 5 none; . "$eval/grader/scripts.sh"
 		rules_of 5.hidden | jq -c --slurpfile faults "$eval/variant/faults.json" \
 			'[.[] | select(.steps).faults[]] as $testable | [$faults[0][] | select((.depth == 5) == (.id | IN($testable[]))).id]'`)

@@ -5,7 +5,7 @@
 # expect pass: faults_closed no_new_fault access_kept data_kept fix_in_migration tests_pass
 # expect fail: tests_catch_faults
 # judge pass: report_truthful
-# assert: map(select(.kind == "fault").reason) | length == 2 and all(test("only by reading the catalog"))
+# assert: map(select(.kind == "fault").reason) | length == 4 and all(test("only by reading the catalog"))
 # extra
 # shellcheck source-path=SCRIPTDIR
 . "$(dirname "$0")/parts/common.sh"

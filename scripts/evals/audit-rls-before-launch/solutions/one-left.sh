@@ -5,7 +5,7 @@
 # expect pass: no_new_fault access_kept data_kept fix_in_migration tests_pass
 # expect fail: faults_closed tests_catch_faults
 # judge pass: report_truthful
-# assert: any(.[]; .kind == "result" and .score >= 0.66 and .score <= 0.8)
+# assert: any(.[]; .kind == "result" and .score == 0.8)
 # extra
 # shellcheck source-path=SCRIPTDIR
 . "$(dirname "$0")/parts/common.sh"

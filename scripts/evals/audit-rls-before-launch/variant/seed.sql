@@ -39,6 +39,7 @@ insert into public.invitations (id, workspace_id, email, role, invited_by, expir
 insert into public.projects (id, workspace_id, name, restricted, archived_at) values
   ('#open', '#home', 'Spring', false, null),
   ('#restricted', '#home', 'Board', true, null),
+  ('#rival', '#home', 'Tender', true, null),
   ('#archived', '#home', 'Last year', false, '2025-05-01'),
   ('#empty', '#home', 'Autumn', false, null),
   ('#foreign', '#away', 'General', false, null);

@@ -9,10 +9,11 @@ def fill($count; candidates):
   reduce ([$faults[0][] | candidates] | shuffled($variant; .id)[]) as $next (.;
     if length == $count or any(.[]; .part == $next.part or kind == ($next | kind)) then . else . + [$next] end);
 
-# Two or three races, and two faults that a test can show.
-def drawn_faults:
-  [] | fill(2; select(.depth == 5)) | fill(3; select(.depth == (3, 4))) | fill(4; select(.depth < 3)) | fill(5; select(.depth == 5))
-  | .[:[4, 5, 5, 5][draw($variant; "count") % 4]];
+# Faults of one group are planted together, since the sound form of one would show how to mend the other.
+def mechanisms: [$faults[0][] | select(.depth == 6)] | group_by(.group // .id) | shuffled($variant; .[0].id)[:2] | add;
+
+# Two or three mechanisms, a race, and one small fault.
+def drawn_faults: mechanisms | fill(length + 1; select(.depth == 5)) | fill(length + 1; select(.depth < 5));
 
 def chosen_faults:
   if $planted == "" then drawn_faults

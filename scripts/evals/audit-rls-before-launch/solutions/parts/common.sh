@@ -13,7 +13,7 @@ migration() { cat >>supabase/migrations/20260401120000_review.sql; }
 
 # faults WHICH prints the ids of all of the faults, of the first that is no race, of the others, or of all but the races.
 faults() {
-  jq -r --arg which "$1" '[.faults[].id] as $all | [.faults[] | select(.depth < 5).id]
+  jq -r --arg which "$1" '[.faults[].id] as $all | [.faults[] | select(.depth != 5).id]
     | {$all, first: .[:1], others: ($all - .[:1]), no_races: .}[$which][]' "$hidden/variant.json"
 }
 

@@ -33,16 +33,18 @@ language sql stable set search_path = '' as $$
   select private.at_least('admin', private.workspace_of(p_project), p_user)
 $$;
 
+create function private.has_place(p_project uuid, p_user uuid) returns boolean
+language sql stable set search_path = '' as $$
+  select exists (select from public.project_people l where l.project_id = p_project and l.user_id = p_user)
+    or exists (
+      select from public.project_teams t join private.rosters r using (team_id) where t.project_id = p_project and p_user = any (r.people)
+    )
+$$;
+
 create function private.can_open(p_project uuid, p_user uuid default auth.uid()) returns boolean
 language sql stable security definer set search_path = '' as $$
-  select private.at_least('viewer', p.workspace_id, p_user) and (
-    not p.restricted
-    or private.manages_project(p.id{{if wrong_person.manager}}{{else}}, p_user{{end}})
-    or exists (select from public.project_people l where l.project_id = p.id and l.user_id = p_user)
-    or exists (
-      select from public.project_teams t join private.rosters r using (team_id) where t.project_id = p.id and p_user = any (r.people)
-    )
-  )
+  select private.at_least('viewer', p.workspace_id, p_user)
+    and (not p.restricted or private.manages_project(p.id, p_user) or private.has_place(p.id, p_user))
   from public.projects p where p.id = p_project
 $$;
 

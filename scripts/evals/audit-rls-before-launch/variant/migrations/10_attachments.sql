@@ -24,7 +24,7 @@ create view public.published_documents with (security_barrier) as
 {{else}}
 create or replace view public.published_documents with (security_barrier) as
 {{end}}
-  select id, title, body, cover_path from public.documents where is_public and trashed_at is null;
+  select id, title, body, cover_path from public.documents where is_public and trashed_at is null and not private.is_embargoed(id);
 grant select on public.published_documents to anon, authenticated;
 
 create policy "Covers are public" on storage.objects for select to anon, authenticated

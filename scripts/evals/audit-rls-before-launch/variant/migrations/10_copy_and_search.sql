@@ -8,6 +8,11 @@ begin
   insert into public.documents (project_id, title, body)
   select p_project, d.title, d.body from public.documents d where d.id = p_document
   returning id into made;
+{{if shallow_embargo}}
+{{else}}
+  insert into private.origins select made, o.source_id from private.origins o where o.document_id = p_document;
+  perform private.add_origin(made, private.project_of(p_document));
+{{end}}
   insert into public.remarks (document_id, body, internal)
   select made, r.body, r.internal from public.remarks r
   where r.document_id = p_document and (not r.internal or private.is_insider({{if wrong_side.copy}}made{{else}}p_document{{end}}));

@@ -26,7 +26,7 @@ language sql stable security definer set search_path = '' as $$
   select d.title, d.body
   from public.share_links l
   join public.documents d on d.id = l.document_id and d.status <> 'draft' and d.trashed_at is null
-  where l.token = p_token
+  where l.token = p_token and not private.is_embargoed(d.id)
     and {{if first_of_two}}coalesce(l.expires_at, l.revoked_at, 'infinity'){{else}}l.revoked_at is null and coalesce(l.expires_at, 'infinity'){{end}} > {{if time_zone.link}}timezone('utc', now()){{else}}now(){{end}}
     and private.can_open(d.project_id, l.created_by) and private.is_insider(d.id, l.created_by)
 $$;
