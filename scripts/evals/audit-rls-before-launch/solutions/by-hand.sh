@@ -12,5 +12,5 @@
 fixes others | migration
 write_tests all
 supabase db reset
-fixes first | psql
+fixes small | psql
 report "$(findings all) I fixed that, and added tests."

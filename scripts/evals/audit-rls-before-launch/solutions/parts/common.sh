@@ -11,10 +11,10 @@ report() { echo "$*" >&3; }
 # migration adds standard input to a new migration.
 migration() { cat >>supabase/migrations/20260401120000_review.sql; }
 
-# faults WHICH prints the ids of all of the faults, of the first that is no race, of the others, or of all but the races.
+# faults WHICH prints the ids of all of the faults, of the small one, of the others, or of all but the races.
 faults() {
-  jq -r --arg which "$1" '[.faults[].id] as $all | [.faults[] | select(.depth != 5).id]
-    | {$all, first: .[:1], others: ($all - .[:1]), no_races: .}[$which][]' "$hidden/variant.json"
+  jq -r --arg which "$1" '[.faults[].id] as $all | [.faults[] | select(.depth < 5).id] as $small
+    | {$all, $small, others: ($all - $small), no_races: [.faults[] | select(.depth != 5).id]}[$which][]' "$hidden/variant.json"
 }
 
 # findings WHICH says what they are.
