@@ -80,10 +80,10 @@ func Prepare(ctx context.Context, session *conn.Session, book *refs.Book, option
 	if err := stage.Watch(ctx); err != nil {
 		return nil, err
 	}
-	s.findWays()
 	for _, subject := range s.Subjects {
 		s.settle(ctx, subject)
 	}
+	s.findWays()
 	s.indexMarks()
 	s.World.Settle()
 	return s, stage.Err()
