@@ -9,5 +9,5 @@ create policy own on purges for select to authenticated using (user_id = auth.ui
 create function purge() returns trigger language plpgsql security definer set search_path = '' as $$
 begin delete from public.notes where id = new.note_id; return new; end $$;
 create trigger purge after insert on purges for each row execute function purge();
-create function my_notes() returns setof text language sql security definer set search_path = '' as
-  'select body from public.notes where user_id = auth.uid()';
+create function my_notes() returns bigint language sql security definer set search_path = '' as
+  'select 1 + count(*) from public.notes where user_id = auth.uid()';
