@@ -340,7 +340,7 @@ func (s *Search) wayStates(ctx context.Context, way *Way) []State {
 		if row.Values[name].IsNull() { // a token that the row does not have yet
 			way.states = slices.Insert(way.states, 0, State{setting(row, name, a.value)})
 		}
-		if row.Table.LinkOn(name) != nil || !hashes.MatchString(way.code) {
+		if row.Table.LinkOn(name) != nil || !s.says(way, hashes) {
 			continue
 		}
 		for _, form := range hashForms {

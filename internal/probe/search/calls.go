@@ -152,7 +152,7 @@ func (s *Search) sweep(ctx context.Context, way *Way, actor *fixture.Person, con
 			try(setup{picks, control.state, control.cleared})
 		}
 	}
-	cutOff := way.crowded() && strings.Contains(strings.ToLower(way.code), "limit") && first.Failure == nil && len(first.Answer) > 0
+	cutOff := way.crowded() && s.says(way, limited) && first.Failure == nil && len(first.Answer) > 0
 	if outsider && !control.alone && cutOff {
 		try(setup{control.picks, control.state, cleared{true, control.vacant}})
 	}

@@ -45,7 +45,7 @@ insert into net.http_request_queue (id, method, url, headers, timeout_millisecon
 // searchStores puts a secret in each store that a way may read, and looks for it in what outsiders get.
 func (s *Search) searchStores(ctx context.Context, found *Found, way *Way, control candidate) {
 	for _, store := range stores {
-		if !store.code.MatchString(way.code) {
+		if !s.says(way, store.code) {
 			continue
 		}
 		secret := s.World.Mark()

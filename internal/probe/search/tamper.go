@@ -41,8 +41,8 @@ var (
 // searchTampering gives a call by which an outsider changes the schema's protections, a secret of the Vault or what the scheduler
 // runs, or nil.
 func (s *Search) searchTampering(ctx context.Context, way *Way, actor *fixture.Person, control candidate) *Effect {
-	suspect := slices.ContainsFunc([]*regexp.Regexp{altersSchema, altersBuckets, altersSecrets, altersJobs}, way.says)
-	if !suspect || control.effect.Wipes() || !way.Served || !way.Bypasses || !actor.Actor.Outsider() {
+	reaches := way.Function != nil && way.Served && way.Bypasses && actor.Actor.Outsider()
+	if !reaches || control.effect.Wipes() || !s.says(way, altersSchema, altersBuckets, altersSecrets, altersJobs) {
 		return nil
 	}
 	for _, picks := range append([][]pick{control.picks}, sweptPicks(way, control.picks, false)...) {
@@ -56,29 +56,25 @@ func (s *Search) searchTampering(ctx context.Context, way *Way, actor *fixture.P
 	return nil
 }
 
-func (w *Way) says(pattern *regexp.Regexp) bool {
-	return w.Function != nil && pattern.MatchString(w.code)
-}
-
 // tampering gives what a call changes, if anything, and its path with what had to be there for that.
 func (s *Search) tampering(ctx context.Context, way *Way, path act.Path) (act.Path, *Tampering) {
 	var queries []string
 	sent := texts(path.Last())
-	if way.says(altersSchema) {
+	if s.says(way, altersSchema) {
 		queries = append(queries, protections)
 	}
-	if way.says(altersBuckets) {
+	if s.says(way, altersBuckets) {
 		for _, id := range sent {
 			const private = "insert into storage.buckets (id, name) values (%s, %[1]s) on conflict do nothing"
 			path.Given = append(slices.Clip(path.Given), fmt.Sprintf(private, fixture.Quote(id)))
 		}
 		queries = append(queries, buckets)
 	}
-	if way.says(altersSecrets) {
+	if s.says(way, altersSecrets) {
 		names := s.secretNames(way, path)
 		path, queries = withSecrets(path, names, s.World.Mark()), append(queries, fmt.Sprintf(secrets, quoted(names)))
 	}
-	if way.says(altersJobs) && len(sent) > 0 {
+	if s.says(way, altersJobs) && len(sent) > 0 {
 		queries = append(queries, fmt.Sprintf(jobs, quoted(sent)))
 	}
 	for _, query := range queries {

@@ -38,11 +38,12 @@ type Way struct {
 
 var (
 	dynamicSQL = regexp.MustCompile(`(?i)\bexecute\b|query_to_xml`)
+	limited    = regexp.MustCompile(`(?i)limit`)
 	word       = regexp.MustCompile(`\w+`)
 )
 
 func (s *Search) findWays() {
-	s.helpers, s.dynamic = map[*catalog.Function]bool{}, map[*catalog.Function]bool{}
+	s.helpers, s.matches = map[*catalog.Function]bool{}, map[match]bool{}
 	byName := map[string][]*Subject{}
 	for _, u := range append([]*Subject{s.subjectOf(s.model.Users)}, s.Subjects...) {
 		byName[strings.ToLower(u.Relation.Name)] = append(byName[strings.ToLower(u.Relation.Name)], u)
@@ -59,7 +60,6 @@ func (s *Search) findWays() {
 		}
 	}
 	for _, f := range s.book.Catalog.Functions {
-		s.dynamic[f] = !f.Platform && dynamicSQL.MatchString(f.Body)
 		fired := f.Returns == "trigger" || f.Returns == "event_trigger"
 		if !f.Platform && !f.Procedure && !fired && len(f.Callers) > 0 {
 			ways = append(ways, &Way{
@@ -96,9 +96,9 @@ func (s *Search) fieldOf(way *Way) *Subject {
 // study fills in what a way's code reads and writes, and with whose rights. The subjects are given by their names in lower case.
 func (s *Search) study(way *Way, byName map[string][]*Subject) {
 	way.Bypasses = way.View != nil && !way.View.Invoker || len(way.Clues.Empties) > 0 // no policy applies to truncate
-	way.Dynamic = dynamicSQL.MatchString(way.code)
+	way.Dynamic = s.says(way, dynamicSQL)
 	for _, f := range way.Clues.Calls {
-		way.code, way.Bypasses, way.Dynamic = way.code+"\n"+f.Body, way.Bypasses || f.Definer, way.Dynamic || s.dynamic[f]
+		way.code, way.Bypasses = way.code+"\n"+f.Body, way.Bypasses || f.Definer
 	}
 	way.Writes = len(way.Clues.Writes) > 0 || way.Dynamic && way.Function != nil && way.Function.Volatility == "volatile"
 	for _, read := range way.Clues.Reads {
@@ -114,6 +114,31 @@ func (s *Search) study(way *Way, byName map[string][]*Subject) {
 		way.Reads = s.prey()
 	}
 	way.Reads = slices.DeleteFunc(ordered.Distinct(way.Reads), func(u *Subject) bool { return u.Row == nil })
+}
+
+// match is a pattern, and a function in whose body it was looked for.
+type match struct {
+	pattern  *regexp.Regexp
+	function *catalog.Function
+}
+
+// says reports whether a way's code, or that of anything it calls, has one of some patterns.
+func (s *Search) says(way *Way, patterns ...*regexp.Regexp) bool {
+	for _, pattern := range patterns {
+		if way.View != nil && pattern.MatchString(way.View.Definition) {
+			return true
+		}
+		for _, f := range way.Clues.Calls {
+			key := match{pattern, f}
+			if _, known := s.matches[key]; !known {
+				s.matches[key] = pattern.MatchString(f.Body)
+			}
+			if s.matches[key] {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // worthTrying reports whether a way may give a caller more than the tables do, or Options names it.
