@@ -34,7 +34,7 @@ type probing struct {
 }
 
 // gcPercent spends memory, of which a probe needs little, on time that the server can use.
-const gcPercent = 300
+const gcPercent = 400
 
 // maxWorkers bounds the servers that one probe starts.
 const maxWorkers = 16

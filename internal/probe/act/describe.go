@@ -21,7 +21,7 @@ func sourceOf(c *catalog.Catalog) string {
 	for _, r := range c.Relations {
 		fmt.Fprintln(&all, r.Object(), r.Definition)
 		for _, column := range r.Columns {
-			fmt.Fprintln(&all, column.Name, column.TypeSQL)
+			fmt.Fprintln(&all, column.Name, column.TypeSQL, column.Default)
 		}
 		for _, policy := range r.Policies {
 			fmt.Fprintln(&all, policy.Name, policy.Using, policy.WithCheck)

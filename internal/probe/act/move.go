@@ -188,7 +188,7 @@ func (s *Stage) Scene(m Move, n int) Scene {
 	if m.Role == Service {
 		claims = fixture.Claims{"jwt/role": Service}
 	}
-	if m.Fresh {
+	if m.Fresh && s.tokensChange {
 		signIn = s.World.Refresh
 	}
 	scene.Before = append(scene.Before, signIn(m.Actor, claims)+s.requestSettings(m))

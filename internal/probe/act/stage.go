@@ -39,18 +39,19 @@ type Stage struct {
 
 	Deadline time.Time // after which nothing is run; zero for none
 
-	layers     *conn.Layers
-	outbound   func(error) bool
-	extraPath  []string
-	preRequest *catalog.Function
-	preamble   []string // what every script needs first
-	deferred   bool     // constraints wait for the commit, so a request has to call them in
-	tables     map[uint32]*owners.Table
-	counters   map[*catalog.Relation][]uint32 // the parts and indexes of each table, whose scans the server counts
-	source     string                         // all the project's names and code
-	answers    map[[sha256.Size]byte]Result   // by the statements that gave them
-	described  map[string]string
-	err        error
+	layers       *conn.Layers
+	outbound     func(error) bool
+	extraPath    []string
+	preRequest   *catalog.Function
+	preamble     []string // what every script needs first
+	tokensChange bool     // the project goes by something that a new token could say otherwise
+	deferred     bool     // constraints wait for the commit, so a request has to call them in
+	tables       map[uint32]*owners.Table
+	counters     map[*catalog.Relation][]uint32 // the parts and indexes of each table, whose scans the server counts
+	source       string                         // all the project's names and code
+	answers      map[[sha256.Size]byte]Result   // by the statements that gave them
+	described    map[string]string
+	err          error
 }
 
 //go:embed observer.sql
@@ -84,6 +85,9 @@ func Set(ctx context.Context, session *conn.Session, model *owners.Model, option
 		return nil, err
 	}
 	s.source = sourceOf(c)
+	s.tokensChange = s.World.Hook() != nil || slices.ContainsFunc([]string{"app_metadata", "user_metadata"}, func(claim string) bool {
+		return strings.Count(s.source, claim) > strings.Count(s.source, "\n"+claim+" ") // Storage has a column of that name
+	})
 	return s, nil
 }
 

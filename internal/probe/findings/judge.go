@@ -26,7 +26,8 @@ type Judge struct {
 
 	project Project
 	intent  rules.Intent
-	alike   map[string]int // how many tables have each policy's text
+	shown   map[string]bool // the requests of this unit that a short script was seen to show, whoever sent them
+	alike   map[string]int  // how many tables have each policy's text
 }
 
 // Open makes the world in a session, and checks the declarations against it.
@@ -139,6 +140,7 @@ func (j *Judge) Do(ctx context.Context, unit search.Unit) (Batch, error) {
 		}
 	}
 	if !j.Bare && err == nil {
+		j.shown = map[string]bool{}
 		j.Search.Stage.Remembering(ctx, func() {
 			for i := range b.Findings {
 				if !j.prove(ctx, &b.Findings[i]) && b.Findings[i].Severity != record.Advice {
@@ -249,8 +251,13 @@ func (j *Judge) prove(ctx context.Context, f *Finding) bool {
 		return strings.TrimSuffix(rules.Somebody(m.Actor, f.Role), ",")
 	}
 	script, proven := stage.Sketch(path, shown.Proof(v.Touch), who), true
-	if v.Fails() { // mere advice is not worth a second run
+	// Mere advice is not worth a second run. Nor is a visitor's request that was just run as the stranger's, on the same rows.
+	request := fmt.Sprint(path.Given, path.Last().Statement(""), shown.Proof(v.Touch))
+	alone := len(path.Moves) == 1
+	if v.Fails() && (!alone || f.Actor != record.Anon || !j.shown[request]) {
+		short := script.Text("")
 		script, proven = stage.Reproduce(ctx, path, shown.Proof(v.Touch), who)
+		j.shown[request] = alone && proven && script.Text("") == short
 	}
 	f.SQL = script.Text(f.Message)
 	return proven

@@ -86,9 +86,11 @@ func (s *Search) shows(ctx context.Context, way *Way, e *Effect) bool {
 		return false
 	}
 	path := e.Path // an answer with no mark in it counts once it goes by the rows
+	var rows []*fixture.Row
 	for _, u := range way.Reads {
-		path.Given = append(slices.Clip(path.Given), removing(e.State.holding(u.Row).Delete()))
+		rows = append(rows, e.State.holding(u.Row))
 	}
+	path.Given = append(slices.Clip(path.Given), removing(rows...))
 	return !slices.Equal(s.Stage.Run(ctx, path).Answer, e.Answer)
 }
 

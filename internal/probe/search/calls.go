@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pgassay/pgassay/internal/pg/catalog"
 	"github.com/pgassay/pgassay/internal/probe/act"
 	"github.com/pgassay/pgassay/internal/probe/fixture"
 	"github.com/pgassay/pgassay/internal/record"
@@ -26,6 +25,7 @@ func (s *Search) searchWay(ctx context.Context, found *Found, way *Way) {
 	if wiped && !slices.Contains(s.options.Named, way.Object) {
 		actors = []*fixture.Person{w.Owner, w.Stranger, w.Anon}
 	}
+	var strangers *sweep
 	for _, actor := range actors {
 		if way.View != nil && len(granted(way.View, actor).Select) == 0 || !way.open(actor) {
 			t := s.call(way, actor, setup{})
@@ -33,7 +33,11 @@ func (s *Search) searchWay(ctx context.Context, found *Found, way *Way) {
 			found.add(&Effect{Trial: t, Result: refusal, Outcome: record.Denied, Role: s.RoleIn(s.WayTenancy(way), actor)})
 			continue
 		}
-		effects := s.sweep(ctx, way, actor, control)
+		swept := s.sweep(ctx, way, actor, control, strangers)
+		if actor == w.Stranger {
+			strangers = swept
+		}
+		effects := swept.effects
 		if e := s.searchTampering(ctx, way, actor, control); e != nil {
 			effects[0].Extra, effects = true, slices.Insert(effects, 0, e)
 		}
@@ -100,177 +104,6 @@ func whyNot(control, refused *Effect) string {
 		return "the call that got furthest ended in " + control.Detail
 	}
 	return "it gave nothing and changed nothing, with every argument and in every state that was tried"
-}
-
-// maxSweep bounds the other arguments, and the other states, that one actor tries.
-const maxSweep = 24
-
-// sweep gives what an actor gets from a way: the plain request first, and then each effect that is unlike those before it.
-func (s *Search) sweep(ctx context.Context, way *Way, actor *fixture.Person, control candidate) []*Effect {
-	var effects []*Effect
-	seen, answers := map[string]bool{}, map[string]bool{}
-	outsider, conditioned := actor.Actor.Outsider(), len(s.options.Conditions) > 0
-	telling := actor != s.World.Owner && (!way.tells() || !way.Helper && outsider)
-	try := func(up setup) *Effect {
-		e := s.Try(ctx, s.call(way, actor, up))
-		if answer := strings.Join(e.Answer, "\n"); telling && !answers[answer] && answered(e) && len(answers) < maxEdits {
-			if answers[answer], e.Touches = true, append(e.Touches, s.derive(ctx, e)...); len(e.Touches) > 0 {
-				e.Presented = s.presented(ctx, e)
-			}
-		}
-		e.compareWith(control.effect)
-		if kind, state := e.kind(), e.State.String(); len(effects) == 0 || kind != "" && !seen[kind] && !seen[kind+state] {
-			e.Extra = len(effects) > 0 && (len(e.State) == 0 && effects[0].Allowed() || seen[state])
-			seen[kind+state], seen[state], effects = true, e.Allowed(), append(effects, e)
-		}
-		return e
-	}
-	boundView := !way.Bypasses && way.View != nil && !conditioned
-	ownersRead := actor == s.World.Owner && !way.Writes
-	expectedAnswer := way.tells() && (way.Helper || !outsider)
-	aboutCaller := way.tells() && way.Clues.AsksWho()
-	mayEcho := actor.Head == nil && way.open(s.World.Stranger) && way.Clues.AsksWho()
-	var first *Effect
-	var scans act.Scans // they only serve to leave states out
-	plain := setup{control.picks, nil, control.cleared}
-	plainOnly := boundView || ownersRead || expectedAnswer
-	if plainOnly || !outsider || conditioned || aboutCaller || mayEcho || len(way.Clues.Empties) > 0 || len(s.wayStates(ctx, way)) == 0 {
-		first = try(plain)
-	} else {
-		scans = s.Stage.Scanning(ctx, way.Clues.Reads, s.call(way, actor, plain).Paths[0], func() { first = try(plain) })
-	}
-	if len(control.state) > 0 {
-		first = try(control.setup)
-	}
-	if plainOnly || first.Wipes() {
-		return effects
-	}
-	echoes := mayEcho && first.kind() == "" // a visitor who gets nothing only echoes the stranger, who has tried the rest
-	turnedAway := actor != s.World.Stranger && (first.Raised() || echoes)
-	if outsider || way.Writes {
-		for _, picks := range sweptPicks(way, control.picks, turnedAway && !s.Low(s.WayTenancy(way), actor)) {
-			try(setup{picks, control.state, control.cleared})
-		}
-	}
-	cutOff := way.crowded() && s.says(way, limited) && first.Failure == nil && len(first.Answer) > 0
-	if outsider && !control.alone && cutOff {
-		try(setup{control.picks, control.state, cleared{true, control.vacant}})
-	}
-	if outsider && !aboutCaller && !turnedAway || conditioned {
-		for _, st := range s.sweptStates(ctx, way, scans) {
-			try(setup{control.picks, st, control.cleared})
-		}
-	}
-	if actor == s.World.Stranger && way.Bypasses && !way.Helper {
-		for _, up := range s.further(ctx, way, control, first) {
-			try(up)
-		}
-	}
-	for _, e := range effects {
-		for _, other := range effects {
-			if len(other.State) > 0 && other.kind() == e.kind() {
-				e.Opens = append(e.Opens, other.State)
-			}
-		}
-	}
-	return effects
-}
-
-// compareWith denies a call that was answered, and did not get what its control did. It notes whether the call works at all.
-func (e *Effect) compareWith(control *Effect) {
-	if e.Allowed() && len(e.Touches) == 0 && (len(control.Touches) > 0 || !slices.Equal(e.Answer, control.Answer)) {
-		e.Outcome = record.Denied // it is a refusal in words
-	}
-	others := func(t Touch) bool { return t.Side != Own }
-	if e.Works = e.Allowed(); e.Works && !slices.ContainsFunc(e.Touches, others) && slices.ContainsFunc(control.Touches, others) {
-		e.Outcome, e.Detail = record.Denied, "it reached only rows of their own"
-	}
-}
-
-// sweptPicks gives the other arguments that a caller tries. One who was turned away may get further only by their own id, or none.
-func sweptPicks(way *Way, control []pick, turnedAway bool) [][]pick {
-	all := deviations(way, control, true)
-	if owners := make([]pick, len(control)); !slices.Equal(owners, control) { // the control may have left the owner out of it
-		all = slices.Concat(deviations(way, owners, true)[:len(owners)], all, deviations(way, owners, false))
-	}
-	most := max(maxSweep, 3*len(control))
-	if turnedAway {
-		most = 2 * len(control)
-	} else if way.Dynamic {
-		most *= 3
-	}
-	return upTo(all, most)
-}
-
-// sweptStates gives the other states that a caller tries, after a plain call that looked into some tables.
-func (s *Search) sweptStates(ctx context.Context, way *Way, scans act.Scans) []State {
-	states := slices.DeleteFunc(slices.Clone(s.wayStates(ctx, way)), func(st State) bool {
-		// A column that only a helper tests was tried both ways on the tables whose policies call that helper.
-		tests := func(f *catalog.Function) bool {
-			return f != way.Function && s.helpers[f] && slices.Contains(s.book.Function(f).Tested, st[0].term())
-		}
-		return len(st) > 1 || slices.ContainsFunc(way.Clues.Calls, tests) || st.missedBy(scans)
-	})
-	return upTo(states, maxSweep)
-}
-
-// further gives the setups that go beyond what a way seems meant for. One that writes old rows gets other arguments for a new one.
-// One that shows rows which the table shows too gets them in each state in which the table hides them again.
-func (s *Search) further(ctx context.Context, way *Way, control candidate, first *Effect) []setup {
-	var all []setup
-	if way.Writes && control.state.Aged() {
-		for _, picks := range deviations(way, control.picks, true) {
-			all = append(all, setup{picks, nil, control.cleared})
-		}
-	}
-	for _, u := range way.Reads {
-		shown := slices.ContainsFunc(control.effect.Touches, func(t Touch) bool { return t.Subject == u && t.Op == record.Select })
-		if !shown || way.Writes || u.Relation.Platform {
-			continue
-		}
-		opens := s.Shows(ctx, u, first.Actor)
-		for _, open := range upTo(opens, 1) {
-			for _, st := range s.States(ctx, u, record.Select) {
-				both := slices.Concat(open, st)
-				apart := len(st) == 1 && len(open.on(st[0].Row).Only(st[0].Column)) == 0 && st[0].Row.Table.LinkOn(st[0].Column) == nil
-				if apart && s.Cell(ctx, u, record.Select, first.Actor, both).Outcome == record.Denied {
-					all = append(all, setup{control.picks, both, control.cleared})
-				}
-			}
-		}
-	}
-	return upTo(all, maxSweep)
-}
-
-// kind tells effects apart by what they reached that is not the actor's, and by what they needed to know.
-func (e *Effect) kind() string {
-	var parts []string
-	for _, t := range e.Touches {
-		if t.Side != Own && !t.Known {
-			parts = append(parts, fmt.Sprintf("%p %s %v %v %v %v %v",
-				t.Subject, t.Op, t.Columns, t.Manner, t.Names, t.Holds, t.direction()))
-		}
-	}
-	if slices.Sort(parts); len(parts) == 0 {
-		return ""
-	}
-	for _, c := range e.Presented {
-		parts = append(parts, c.Column)
-	}
-	return strings.Join(slices.Compact(parts), "\n")
-}
-
-// direction sums up what a write chose: whether each number rose, and each role or flag that it set.
-func (t Touch) direction() (chosen []string) {
-	for _, name := range t.Follows {
-		worded := strings.Contains("BES", t.Subject.Table.Column(name).Type.Category) && len(fixture.MarksIn(t.New[name])) == 0
-		if t.Moved(name) != 0 {
-			chosen = append(chosen, fmt.Sprint(t.Moved(name) > 0))
-		} else if worded || t.Subject.Table.LinkOn(name) != nil {
-			chosen = append(chosen, t.New[name])
-		}
-	}
-	return chosen
 }
 
 // searchCallers uses a way in each other standing, and has the stranger use it on their own rows.

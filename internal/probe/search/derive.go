@@ -40,13 +40,13 @@ func (s *Search) derive(ctx context.Context, e *Effect) []Touch {
 	var random bool // also when chance comes in with what the path arranges, so that is made anew
 	scans := s.Stage.Scanning(ctx, e.Way.Clues.Reads, act.Path{}, func() { _, random = under() })
 	hidden = slices.DeleteFunc(hidden, func(u *Subject) bool { return scans.Missed(u.Table.Relation) })
-	var removals []string
+	var rows []*fixture.Row
 	for _, u := range hidden {
-		removals = append(removals, e.State.holding(u.Row).Delete())
+		rows = append(rows, e.State.holding(u.Row))
 	}
 	if random || len(hidden) == 0 {
 		return nil
-	} else if _, differs := under(removing(removals...)); !differs {
+	} else if _, differs := under(removing(rows...)); !differs {
 		return nil
 	}
 	named := e.Actor.Actor == record.Member || slices.ContainsFunc(e.Last().Marks(), func(mark string) bool {
@@ -56,12 +56,12 @@ func (s *Search) derive(ctx context.Context, e *Effect) []Touch {
 	var touches []Touch
 	for _, u := range hidden {
 		inState := e.State.holding(u.Row)
-		rest, differs := under(removing(inState.Delete()))
+		rest, differs := under(removing(inState))
 		if !differs {
 			continue
 		}
 		t := s.readTouch(e, u.Row, nil)
-		t.Unlike = []string{removing(inState.Delete())}
+		t.Unlike = []string{removing(inState)}
 		for _, column := range s.probed(e, u, yesOrNo) {
 			for _, value := range s.nudges(ctx, inState, column) {
 				_, differs := under(fixture.Untriggered(inState.Update(fixture.Values{column.Name: value})))
@@ -90,8 +90,15 @@ func (s *Search) derive(ctx context.Context, e *Effect) []Touch {
 	return s.test(ctx, e, touches)
 }
 
-// removing gives deletes that nothing stops or spreads.
-func removing(deletes ...string) string {
+// removing gives the deletes of some rows, which nothing stops or spreads.
+func removing(rows ...*fixture.Row) string {
+	var deletes []string
+	for _, row := range rows {
+		deletes = append(deletes, row.Delete())
+	}
+	if !slices.ContainsFunc(rows, func(row *fixture.Row) bool { return row.Table.Platform || len(row.Table.Children) > 0 }) {
+		return fixture.Untriggered(deletes...) // no foreign key has to be switched off
+	}
 	return "set local storage.allow_delete_query = 'true';\n" + fixture.Quietly(deletes...)
 }
 
