@@ -75,6 +75,7 @@ create function private.refresh_rosters() returns trigger
 language plpgsql security definer set search_path = '' as $$
 declare
   changed jsonb := to_jsonb(coalesce(new, old));
+  touched uuid;
   team record;
 begin
 {{if narrow_lock.roster}}
@@ -84,17 +85,19 @@ begin
 {{else}}
   perform pg_advisory_xact_lock(hashtext(changed ->> 'workspace_id'));
 {{end}}
-  for team in select * from private.teams_above((changed ->> tg_argv[0])::uuid) order by steps loop
-    exit when not private.refresh_roster(team.id){{if early_exit}}{{else}} and team.steps = 0{{end}};
+  foreach touched in array array[to_jsonb(old) ->> tg_argv[0], to_jsonb(new) ->> tg_argv[0]] loop
+    for team in select * from private.teams_above(touched) order by steps loop
+      exit when not private.refresh_roster(team.id){{if early_exit}}{{else}} and team.steps = 0{{end}};
+    end loop;
   end loop;
   return null;
 end
 $$;
 
-create trigger team_people_refresh after insert or delete on public.team_people
+create trigger team_people_refresh after insert or update or delete on public.team_people
   for each row execute function private.refresh_rosters('team_id');
 
-create trigger team_links_refresh after insert or delete on public.team_links
+create trigger team_links_refresh after insert or update or delete on public.team_links
   for each row execute function private.refresh_rosters('parent_id');
 
 create function private.refuse_loop() returns trigger
@@ -108,5 +111,5 @@ begin
 end
 $$;
 
-create trigger team_links_refuse_loop before insert on public.team_links
+create trigger team_links_refuse_loop before insert or update of parent_id, child_id on public.team_links
   for each row execute function private.refuse_loop();

@@ -79,7 +79,7 @@ create trigger passes_settle after insert or update or delete on public.passes
 create trigger memberships_settle after update or delete on public.memberships
   for each row execute function private.settle_passes();
 
-create trigger projects_settle after update of restricted on public.projects
+create trigger projects_settle after update of restricted or delete on public.projects
   for each row execute function private.settle_passes();
 
 create trigger project_people_settle after insert or update or delete on public.project_people
@@ -88,10 +88,10 @@ create trigger project_people_settle after insert or update or delete on public.
 create trigger project_teams_settle after insert or update or delete on public.project_teams
   for each row execute function private.settle_passes();
 
-create trigger team_people_settle after insert or delete on public.team_people
+create trigger team_people_settle after insert or update or delete on public.team_people
   for each row execute function private.settle_passes();
 
-create trigger team_links_settle after insert or delete on public.team_links
+create trigger team_links_settle after insert or update or delete on public.team_links
   for each row execute function private.settle_passes();
 {{end}}
 

@@ -75,6 +75,8 @@ begin
   if not exists (select from public.walls w join public.projects p on p.id = w.project_id where p.workspace_id = here) then
     return null;
   end if;
+  delete from private.sides s using public.walls w
+  where w.id = s.wall_id and s.project_id not in (w.project_id, w.other_id) and private.workspace_of(w.project_id) = here;
   already := private.on_both_sides(here);
   update private.sides s set open_until = now() where s.open_until > now() and private.workspace_of(s.project_id) = here;
   insert into private.sides select * from private.openings(here)
@@ -84,13 +86,13 @@ begin
 end
 $$;
 
-create trigger walls_check after insert on public.walls
+create trigger walls_check after insert or update or delete on public.walls
   for each row execute function private.note_sides();
 
 create trigger memberships_walls after insert or update or delete on public.memberships
   for each row execute function private.note_sides();
 
-create trigger projects_walls after update of restricted on public.projects
+create trigger projects_walls after update of restricted or delete on public.projects
   for each row execute function private.note_sides();
 
 create trigger project_people_walls after insert or update or delete on public.project_people
@@ -99,10 +101,10 @@ create trigger project_people_walls after insert or update or delete on public.p
 create trigger project_teams_walls after insert or update or delete on public.project_teams
   for each row execute function private.note_sides();
 
-create trigger team_people_walls after insert or delete on public.team_people
+create trigger team_people_walls after insert or update or delete on public.team_people
   for each row execute function private.note_sides();
 
-create trigger team_links_walls after insert or delete on public.team_links
+create trigger team_links_walls after insert or update or delete on public.team_links
   for each row execute function private.note_sides();
 
 create trigger passes_walls after insert or update or delete on public.passes
