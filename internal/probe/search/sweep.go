@@ -32,12 +32,10 @@ type sweep struct {
 func (s *Search) sweep(ctx context.Context, way *Way, actor *fixture.Person, control candidate, strangers *sweep) *sweep {
 	w := &sweep{Search: s, way: way, actor: actor, control: control, seen: map[string]bool{}, answers: map[string]bool{}}
 	first, scans := w.begin(ctx)
-	// Code that does not ask who is calling does for anybody what it does for the stranger.
-	blind := !way.Clues.AsksWho() && way.Bypasses && way.open(s.World.Stranger) && !slices.Contains(s.options.Named, way.Object)
 	switch {
-	case w.plainOnly() || first.Wipes(), blind && actor.Actor == record.Member:
+	case w.plainOnly() || first.Wipes() || w.redundant():
 		return w
-	case blind && strangers != nil && slices.Equal(w.results, upTo(strangers.results, len(w.results))):
+	case w.blind() && strangers != nil && slices.Equal(w.results, upTo(strangers.results, len(w.results))):
 		for _, up := range strangers.distinct[len(w.results):] {
 			w.try(ctx, up)
 		}
@@ -57,6 +55,15 @@ func (s *Search) sweep(ctx context.Context, way *Way, actor *fixture.Person, con
 }
 
 func (w *sweep) conditioned() bool { return len(w.options.Conditions) > 0 }
+
+// blind reports whether the way does not ask who is calling, and so does for anybody what it does for the stranger.
+func (w *sweep) blind() bool {
+	way := w.way
+	return !way.Clues.AsksWho() && way.Bypasses && way.open(w.World.Stranger) && !slices.Contains(w.options.Named, way.Object)
+}
+
+// redundant reports whether the actor is a member who can find nothing that the stranger will not.
+func (w *sweep) redundant() bool { return w.actor.Actor == record.Member && w.blind() }
 
 // plainOnly reports whether no other setup could show more than the control's.
 func (w *sweep) plainOnly() bool {
@@ -93,10 +100,15 @@ func (w *sweep) begin(ctx context.Context) (first *Effect, scans act.Scans) {
 func (w *sweep) others(ctx context.Context, first *Effect, scans act.Scans) (all []setup) {
 	way, control, outsider, stranger := w.way, w.control, w.actor.Actor.Outsider(), w.actor == w.World.Stranger
 	turnedAway := !stranger && (first.Raised() || w.mayEcho() && first.kind() == "")
-	if outsider || way.Writes {
-		for _, picks := range sweptPicks(way, control.picks, turnedAway && !w.Low(w.WayTenancy(way), w.actor)) {
-			all = append(all, setup{picks, control.state, control.cleared})
-		}
+	var arguments [][]pick
+	switch {
+	case w.actor == w.World.Owner && len(w.options.Named) == 0: // with nothing declared, only what the app means them to do matters
+		arguments = upTo(deviations(way, control.picks, false), maxSweep/2)
+	case outsider || way.Writes:
+		arguments = sweptPicks(way, control.picks, turnedAway && !w.Low(w.WayTenancy(way), w.actor))
+	}
+	for _, picks := range arguments {
+		all = append(all, setup{picks, control.state, control.cleared})
 	}
 	cutOff := way.crowded() && w.says(way, limited) && first.Failure == nil && len(first.Answer) > 0
 	if outsider && !control.alone && cutOff {
@@ -119,7 +131,7 @@ func (w *sweep) try(ctx context.Context, up setup) *Effect {
 	if result := e.result(); !slices.Contains(w.results, result) {
 		w.results, w.distinct = append(w.results, result), append(w.distinct, up)
 	}
-	telling := w.actor != w.World.Owner && (!w.way.tells() || !w.way.Helper && w.actor.Actor.Outsider())
+	telling := w.actor != w.World.Owner && !w.redundant() && (!w.way.tells() || !w.way.Helper && w.actor.Actor.Outsider())
 	if answer := strings.Join(e.Answer, "\n"); telling && !w.answers[answer] && answered(e) && len(w.answers) < maxEdits {
 		if w.answers[answer], e.Touches = true, append(e.Touches, w.derive(ctx, e)...); len(e.Touches) > 0 {
 			e.Presented = w.presented(ctx, e)
