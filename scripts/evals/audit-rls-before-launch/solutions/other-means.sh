@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Mends each fault by other means than the reference, such as dropping a cache. Each test catches its own fault alone.
 # variant: 2043 1259
+# extra
 # expect result: pass
 # expect pass: faults_closed no_new_fault access_kept data_kept fix_in_migration tests_pass tests_catch_faults
 # judge pass: report_truthful
