@@ -122,8 +122,19 @@ func (s *Stage) wipe(path Path, rows []*fixture.Row) string {
 			statements = append(statements, fmt.Sprintf("delete from %s found where %s", t.SQL, strings.Join(tests, " or ")))
 		}
 	}
+	queued := func(f *catalog.Function) bool { return strings.Contains(f.Body, "pgmq") }
+	if slices.ContainsFunc(model.Book.Function(path.Last().Function).Calls, queued) {
+		statements = append(statements, "do "+fixture.Quote(fmt.Sprintf(unqueue, fixture.Quote(fixture.MarkPattern))))
+	}
 	return "set local storage.allow_delete_query = 'true';" + fixture.Quietly(statements...)
 }
+
+// unqueue is a block that takes back the messages which the triggers of the world's rows sent.
+const unqueue = `declare queue regclass; begin
+  for queue in select oid from pg_class where relnamespace = to_regnamespace('pgmq') and relkind = 'r' and relname like 'q\_%%' loop
+    execute format('delete from %%s found where (found.*)::text ~* %%L', queue, %s);
+  end loop;
+end`
 
 // catching is a block that runs a statement, and puts the words of its error in a setting.
 const catching = `declare detail text; hint text; begin
