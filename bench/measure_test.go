@@ -41,13 +41,25 @@ func measure(b *testing.B, dir, line string, args ...string) cost {
 // median takes n measurements, and gives the middle time with the highest peak.
 func median(n int, once func() cost) cost {
 	costs := make([]cost, n)
-	peak := 0.0
 	for i := range costs {
 		costs[i] = once()
-		peak = max(peak, costs[i].PeakMB)
 	}
+	return middle(costs)
+}
+
+// inTurn is median for a tool and its baseline. They alternate, so that a slow spell of the machine meets both.
+func inTurn(n int, tool, baseline func() cost) (cost, cost) {
+	tools, baselines := make([]cost, n), make([]cost, n)
+	for i := range n {
+		tools[i], baselines[i] = tool(), baseline()
+	}
+	return middle(tools), middle(baselines)
+}
+
+func middle(costs []cost) cost {
+	peak := slices.MaxFunc(costs, func(a, b cost) int { return cmp.Compare(a.PeakMB, b.PeakMB) }).PeakMB
 	slices.SortFunc(costs, func(a, b cost) int { return cmp.Compare(a.Wall, b.Wall) })
-	return cost{costs[n/2].Wall, peak}
+	return cost{costs[len(costs)/2].Wall, peak}
 }
 
 // ratio is how many times as long a took as b.

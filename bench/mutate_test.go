@@ -42,7 +42,7 @@ rollback;
 // for changing the policies. On 200 tables it would take hours, so it is extrapolated from two runs.
 // The database is named by its URL, so mutate works on one connection.
 func BenchmarkMutate(b *testing.B) {
-	b.Run("20-tables", func(b *testing.B) { benchMutate(b, 20, 3, 240, "pg_prove") })
+	b.Run("20-tables", func(b *testing.B) { benchMutate(b, 20, 15, 16, "pg_prove") })
 	b.Run("200-tables", func(b *testing.B) { benchMutate(b, 200, 1, 2, "pg_prove-extrapolated") })
 }
 
@@ -71,18 +71,19 @@ func timeMutate(b *testing.B, dir string, tables, runs int, line string, args ..
 
 const mutateByURL = `mutate --project . --db-url "$1"`
 
-func benchMutate(b *testing.B, tables, mutateRuns, proveRuns int, baseline string) {
+// benchMutate runs mutate once in each round, and pg_prove proveRuns times.
+func benchMutate(b *testing.B, tables, rounds, proveRuns int, baseline string) {
 	schema, files := guardedSuite(tables, "rollback;")
 	d, dir := pgtest.NewServer(b, schema), testkit.Files(b, files)
-	mutate := timeMutate(b, dir, tables, mutateRuns, mutateByURL, d.URL)
-
-	start := time.Now()
-	for range proveRuns {
-		if output, exit := d.Run(b, dir, "pg_prove", "--ext", ".sql", "supabase/tests"); exit != 0 {
-			b.Fatal(output)
+	mutate, prove := inTurn(rounds, func() cost { return timeMutate(b, dir, tables, 1, mutateByURL, d.URL) }, func() cost {
+		start := time.Now()
+		for range proveRuns {
+			if output, exit := d.Run(b, dir, "pg_prove", "--ext", ".sql", "supabase/tests"); exit != 0 {
+				b.Fatal(output)
+			}
 		}
-	}
-	prove := cost{Wall: time.Since(start) / time.Duration(proveRuns) * time.Duration(12*tables)}
+		return cost{Wall: time.Since(start) / time.Duration(proveRuns) * time.Duration(12*tables)}
+	})
 
 	seconds(b, "mutate", mutate)
 	seconds(b, baseline, prove)

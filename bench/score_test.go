@@ -18,15 +18,18 @@ func BenchmarkScore(b *testing.B) {
 	if results := testkit.Records[record.Result](b, testkit.Must(b, dir, `"$1/score.sh" run`, eval)); results[0].Status != record.Pass {
 		b.Fatalf("the run did not pass: %+v", results)
 	}
-	score := median(9, func() cost { return measure(b, dir, `"$1/score.sh" run`, eval) })
 
-	url := testkit.Records[record.Stack](b, testkit.Must(b, dir, "seed find run"))[0].DBURL
-	defer testkit.Must(b, dir, "seed stop run")
-	b.Setenv("PGPASSWORD", "postgres")
-	testkit.Must(b, dir, `psql "$1" -c 'create extension pgtap schema extensions'`, url)
-	prove := median(5, func() cost { return measure(b, dir, `pg_prove -d "$1" run/workspace/supabase/tests/*.sql`, url) })
+	// The baseline has a run of its own, since a database that is up would save the scoring its start.
+	testkit.Must(b, dir, `"$1/../../run.sh" "$1" --script "$1/solutions/new-migration.sh" --out other`, eval)
+	url := testkit.Records[record.Stack](b, testkit.Must(b, dir, "seed find other"))[0].DBURL
+	defer testkit.Must(b, dir, "seed stop other")
+	const withPassword = "PGPASSWORD=postgres "
+	testkit.Must(b, dir, withPassword+`psql "$1" -c 'create extension pgtap schema extensions'`, url)
 
-	baseline := cost{Wall: coldStart(b).Wall + prove.Wall}
+	score, baseline := inTurn(9, func() cost { return measure(b, dir, `"$1/score.sh" run`, eval) }, func() cost {
+		prove := measure(b, dir, withPassword+`pg_prove -d "$1" other/workspace/supabase/tests/*.sql`, url)
+		return cost{Wall: coldStart(b).Wall + prove.Wall}
+	})
 	seconds(b, "cold-start-and-prove", baseline)
 	seconds(b, "score", score)
 	atMost(b, "score/baseline", ratio(score, baseline), 2)

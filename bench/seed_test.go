@@ -22,7 +22,7 @@ func BenchmarkSeedUp(b *testing.B) {
 		return measure(b, project, "seed up .")
 	}
 	up()
-	cold, warm := coldStart(b), median(9, up)
+	warm, cold := inTurn(9, up, func() cost { return coldStart(b) })
 	seconds(b, "cold-start", cold)
 	seconds(b, "seed-up", warm)
 	atMost(b, "up/cold", ratio(warm, cold), 0.5)
@@ -35,26 +35,24 @@ func coldStart(b *testing.B) cost {
 	if err != nil {
 		b.Fatal(err)
 	}
-	return median(5, func() cost {
-		dir, err := os.MkdirTemp("/tmp", "pgassay-bench-")
-		if err != nil {
-			b.Fatal(err)
+	dir, err := os.MkdirTemp("/tmp", "pgassay-bench-")
+	if err != nil {
+		b.Fatal(err)
+	}
+	defer os.RemoveAll(dir)
+	owner := unprivileged(b, dir)
+	run := func(program string, args ...string) {
+		cmd := exec.Command(install.Program(program), append(args, "--pgdata", dir)...)
+		cmd.Dir, cmd.SysProcAttr = dir, &syscall.SysProcAttr{Credential: owner}
+		if out, err := cmd.CombinedOutput(); err != nil {
+			b.Fatalf("%s: %v\n%s", program, err, out)
 		}
-		defer os.RemoveAll(dir)
-		owner := unprivileged(b, dir)
-		run := func(program string, args ...string) {
-			cmd := exec.Command(install.Program(program), append(args, "--pgdata", dir)...)
-			cmd.Dir, cmd.SysProcAttr = dir, &syscall.SysProcAttr{Credential: owner}
-			if out, err := cmd.CombinedOutput(); err != nil {
-				b.Fatalf("%s: %v\n%s", program, err, out)
-			}
-		}
-		start := time.Now()
-		run("initdb", "--no-sync")
-		run("pg_ctl", "start", "--wait", "--log", "log", "-o", "-F -h '' -k "+dir)
-		defer run("pg_ctl", "stop", "--mode=immediate")
-		return cost{Wall: time.Since(start)}
-	})
+	}
+	start := time.Now()
+	run("initdb", "--no-sync")
+	run("pg_ctl", "start", "--wait", "--log", "log", "-o", "-F -h '' -k "+dir)
+	defer run("pg_ctl", "stop", "--mode=immediate")
+	return cost{Wall: time.Since(start)}
 }
 
 // unprivileged gives a folder to the user nobody when this is root, whom Postgres refuses.
