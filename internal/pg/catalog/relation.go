@@ -46,6 +46,7 @@ type Relation struct {
 	Checks       []*Check
 	Policies     []*Policy
 	Triggers     []*Trigger
+	Rewritten    []record.Op      // the writes that it has a rule for
 	Grants       map[string]Grant // by API role
 
 	Parent       *Relation   `json:"-"` // of a partition
@@ -192,6 +193,9 @@ func (r *Relation) Alias() string { return pgx.Identifier{r.Name}.Sanitize() }
 
 // IsTable reports whether the relation stores rows that row level security can guard.
 func (r *Relation) IsTable() bool { return r.Kind == Table || r.Kind == PartitionedTable }
+
+// Intercepts reports whether a write to the relation runs the project's own code: a trigger, or a rewrite rule.
+func (r *Relation) Intercepts() bool { return len(r.Triggers) > 0 || len(r.Rewritten) > 0 }
 
 // Root gives the table that a partition is part of, or else the relation itself.
 func (r *Relation) Root() *Relation {

@@ -73,6 +73,10 @@ select json_build_object(
     join pg_proc f on f.oid = t.tgfoid
     join pg_namespace fn on fn.oid = f.pronamespace
     where t.tgrelid = c.oid and not t.tgisinternal and t.tgenabled <> 'D'),
+  'Rewritten', (
+    select array_agg(distinct case w.ev_type when '2' then 'update' when '3' then 'insert' else 'delete' end)
+    from pg_rewrite w
+    where w.ev_class = c.oid and w.ev_type <> '1' and w.ev_enabled <> 'D'),
   'Grants', (
     select json_object_agg(api.rolname, (
       select json_build_object(

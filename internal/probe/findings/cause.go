@@ -154,6 +154,9 @@ func (j *Judge) explainView(f *Finding) string {
 	case i >= 0:
 		f.Remedy = "Have the trigger's function check the caller, or make it security invoker."
 		return "its trigger " + view.Triggers[i].Name + " makes the write without checking the caller"
+	case slices.Contains(view.Rewritten, e.Op):
+		f.Remedy = "Have the rule check the caller, or replace it with a security invoker trigger."
+		return "a rule on it makes the write with the rights of the view's owner"
 	case view.Kind == catalog.ForeignTable:
 		f.Cause = "foreign table " + view.Object()
 		return "row level security does not reach a foreign table"

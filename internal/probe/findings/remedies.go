@@ -8,6 +8,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/pgassay/pgassay/internal/pg/catalog"
+	"github.com/pgassay/pgassay/internal/probe/fixture"
 	"github.com/pgassay/pgassay/internal/probe/hints"
 	"github.com/pgassay/pgassay/internal/probe/owners"
 	"github.com/pgassay/pgassay/internal/probe/refs"
@@ -149,7 +150,7 @@ func (j *Judge) undisputed(t *owners.Table) bool {
 		return l.IsParent() && (t.Owner == nil || !sameTenant || l.To == t.Owner.To)
 	}
 	switch l := t.Owner; {
-	case len(t.Where(rival)) > 0:
+	case len(t.Where(rival)) > 0, l != nil && l.Within != "":
 		return false
 	case l == nil || !l.IsUser():
 		return true
@@ -171,6 +172,15 @@ func Naming(l *owners.Link) string {
 		me = "(select auth.email())"
 	case column.Type.Base != "uuid" && !l.Many:
 		me = "(select auth.jwt() ->> 'sub')"
+	}
+	if above, _, keyed := strings.Cut(l.Within, refs.ByUser); keyed {
+		object := column.SQL + "::jsonb"
+		for _, key := range refs.Keys(above)[:strings.Count(above, "/")] {
+			object += " -> " + fixture.Quote(key)
+		}
+		return fmt.Sprintf("%s ? %s::text", object, me)
+	} else if l.Within != "" {
+		return column.SQL + "::jsonb @> " + fixture.Document(fixture.Values{l.Within: {SQL: me}}).SQL
 	}
 	if l.Many {
 		return fmt.Sprintf("%s::text = any (%s::text[])", me, column.SQL)

@@ -30,6 +30,7 @@ func (m *Model) link() {
 	}
 	byName := map[string]*Table{}
 	for _, t := range m.Tables {
+		m.linkDocuments(t)
 		byName[t.Schema+"."+hints.Snake(t.Name)] = t
 	}
 	labels := map[string]string{} // by column name
@@ -50,6 +51,35 @@ func (m *Model) link() {
 				}
 			}
 		}
+	}
+}
+
+// linkDocuments finds the JSON columns in which policies look for the caller.
+func (m *Model) linkDocuments(t *Table) {
+	for _, column := range t.Columns {
+		own := m.Book.AboutKeys(refs.Col(t.Relation, column.Name))
+		callers := slices.DeleteFunc(slices.Clone(own), func(pair [2]refs.Term) bool { return !pair[1].IsCaller() })
+		if len(callers) == 0 || column.Generated {
+			continue
+		}
+		// An object with a key for each user also passes a test that is meant for a list.
+		found := best(callers, func(pair [2]refs.Term) int {
+			return score(strings.Contains(pair[0].Key, refs.ByUser), strings.Contains(pair[0].Key, refs.Item))
+		})
+		l := m.toUser("id")
+		if found[1].Kind != refs.Me {
+			l = m.toUser("email")
+		}
+		l.Columns, l.Many, l.Within, l.Beside = []string{column.Name}, true, found[0].Key, map[string]string{}
+		item := l.Within[:max(strings.LastIndex(l.Within, refs.Item), strings.LastIndex(l.Within, refs.ByUser), -2)+2]
+		for _, pair := range own {
+			key, isItem := pair[0].Key, strings.HasSuffix(item, refs.Item) || strings.HasSuffix(item, refs.ByUser)
+			open := l.Beside[key] == "" || l.Beside[key] == "true" // every key is paired with that
+			if isItem && open && pair[1].Kind == refs.Const && strings.HasPrefix(key, item) && (key != l.Within || strings.HasSuffix(key, refs.ByUser)) {
+				l.Beside[key] = pair[1].Name
+			}
+		}
+		t.add(l)
 	}
 }
 

@@ -59,7 +59,10 @@ type Link struct {
 	// Label names a value that a tenant's rows, members and claims have in common, with no table behind it.
 	Label    string
 	Optional bool // it may be null
-	Many     bool // the column is an array of references
+	Many     bool // the column is an array of references, or a JSON document with some in it
+	// Within is the path to the reference in that document, and Beside the constants that policies look for in the same item.
+	Within string
+	Beside map[string]string
 }
 
 // Membership is a table whose rows make users members of tenants.
@@ -281,7 +284,9 @@ func (m *Model) asked(l *Link) bool { return asks(m.Book.Relation(l.From.Relatio
 func asks(policies *refs.Clues, l *Link) bool {
 	column := refs.Col(l.From.Relation, l.Columns[0])
 	joined := func(other refs.Term) bool { return l.To != nil && other.Relation == l.To.Relation }
+	within := refs.Term{Kind: refs.Field, Relation: column.Relation, Name: column.Name, Key: l.Within}
 	return len(policies.Against(column, refs.Me)) > 0 ||
+		slices.ContainsFunc(policies.Pairs, func(pair [2]refs.Term) bool { return pair[0] == within && pair[1].IsCaller() }) ||
 		slices.Contains(policies.Against(column, refs.Claim), refs.Term{Kind: refs.Claim, Name: refs.Email}) ||
 		slices.ContainsFunc(policies.Against(column, refs.Column), joined)
 }

@@ -167,6 +167,7 @@ type Book struct {
 	readers   map[*catalog.Relation][]*catalog.Relation
 	exposed   map[Term]bool
 	sources   map[Term]Term
+	keys      map[Term][][2]Term
 	all       *Clues
 
 	mutex       sync.Mutex // for what is read only when it is asked for
@@ -180,7 +181,7 @@ func Read(c *catalog.Catalog) *Book {
 		bodies: map[*catalog.Function][]sqltree.Piece{}, policies: map[*catalog.Policy]*Clues{},
 		functions: map[*catalog.Function]*Clues{}, tables: map[*catalog.Relation]*Clues{}, triggers: map[*catalog.Relation]*Clues{},
 		about: map[*catalog.Relation]*Clues{}, readers: map[*catalog.Relation][]*catalog.Relation{}, exposed: map[Term]bool{},
-		sources: map[Term]Term{},
+		sources: map[Term]Term{}, keys: map[Term][][2]Term{},
 	}
 	for _, relation := range c.Relations {
 		b.readRelation(relation)
@@ -236,6 +237,8 @@ func (b *Book) readRelation(relation *catalog.Relation) {
 	for _, pair := range all.Pairs {
 		if pair[0].Kind == Column {
 			b.entry(pair[0].Relation).Pairs = append(b.entry(pair[0].Relation).Pairs, pair)
+		} else if column := Col(pair[0].Relation, pair[0].Name); pair[0].Kind == Field {
+			b.keys[column] = ordered.Add(b.keys[column], pair)
 		}
 	}
 	t := b.tracer()
@@ -301,6 +304,9 @@ func (b *Book) Function(f *catalog.Function) *Clues { return orNone(b.functions[
 
 // About gives what all policies say of a table's columns. Each of its Pairs starts with one of them.
 func (b *Book) About(relation *catalog.Relation) *Clues { return orNone(b.about[relation]) }
+
+// AboutKeys gives what all policies pair the keys of a JSON column with. Each pair starts with a Field.
+func (b *Book) AboutKeys(column Term) [][2]Term { return b.keys[column] }
 
 // Readers gives the tables whose policies look up rows of a relation.
 func (b *Book) Readers(relation *catalog.Relation) []*catalog.Relation { return b.readers[relation] }

@@ -1,8 +1,6 @@
 package refs
 
 import (
-	"encoding/json"
-	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -46,7 +44,11 @@ func (t *tracer) eval(node *sqltree.Node, s *scope) value {
 	case node.GetAIndirection() != nil:
 		result := t.eval(node.GetAIndirection().Arg, s)
 		for _, index := range node.GetAIndirection().Indirection {
-			result = t.subscript(result, t.eval(index.GetAIndices().GetUidx(), s))
+			if name := index.GetString_(); name != nil {
+				result = t.field(result, name.Sval)
+			} else {
+				result = t.subscript(result, t.eval(index.GetAIndices().GetUidx(), s))
+			}
 		}
 		return result
 	case node.GetSubLink() != nil:
@@ -158,12 +160,24 @@ func (t *tracer) lookup(s *scope, qualifier, name string) value {
 			if i := slices.IndexFunc(from.outputs, func(o output) bool { return o.name == name }); i >= 0 {
 				return t.note(from.outputs[i].value...)
 			}
+			if qualifier != "" && from.whole != nil {
+				return t.field(from.whole, name)
+			}
+		}
+		if v := t.field(s.variables[qualifier], name); v != nil && qualifier != "" {
+			return v
 		}
 		if v, ok := s.variables[name]; ok && qualifier == "" {
 			return v
 		}
 	}
 	return nil
+}
+
+// field gives one field of an argument that is a composite, or an array of them.
+func (t *tracer) field(of value, name string) value {
+	arguments := slices.DeleteFunc(slices.Clone(of), func(term Term) bool { return term.Kind != Param })
+	return t.subscript(arguments, value{{Kind: Const, Name: name}})
 }
 
 // column gives a relation's column, if it has one. The metadata in auth.users is the same as that in the token.
@@ -178,6 +192,10 @@ func (t *tracer) column(relation *catalog.Relation, name string) value {
 	case relation.Object() == catalog.StorageObjects && name == "path_tokens":
 		name = "name"
 	case relation.Column(name).Generated && !relation.Platform && t.testing > 0: // what decides it is tested too
+		from := t.statement("select "+relation.Column(name).Default, &scope{sources: []source{{relation: relation}}})
+		if len(from) == 1 && len(from[0].value) == 1 && from[0].value[0].Kind == Field { // it only repeats a key of a document
+			return t.note(Col(relation, name), from[0].value[0])
+		}
 		t.statement("select where "+relation.Column(name).Default, &scope{sources: []source{{relation: relation}}})
 	}
 	return t.note(Col(relation, name))
@@ -234,6 +252,9 @@ func (t *tracer) subscript(of, keys value) value {
 			switch {
 			case key.Kind == Column && term.Kind == Claim:
 				t.pair(value{{Kind: Claim, Name: term.Name, Keyed: true}}, value{key})
+			case key.IsCaller() && term.isJSON():
+				t.pair(value{term.under(ByUser)}, value{key})
+				result = append(result, term.under(ByUser))
 			case key.Kind != Const:
 			case term.Kind == Claim:
 				result = append(result, t.claim(Under(term.Name, key.Name))...)
@@ -244,7 +265,7 @@ func (t *tracer) subscript(of, keys value) value {
 				term.Part = place
 				result = append(result, term)
 			case term.Kind == Column || term.Kind == Field:
-				term.Kind, term.Key = Field, Under(term.Key, key.Name)
+				term = term.under(key.Name)
 				t.pair(value{term}, value{{Kind: Const, Name: "true"}}) // it may be cast, and tested as it stands
 				result = append(result, term)
 			}
@@ -281,8 +302,10 @@ func (t *tracer) operator(node *sqltree.Node, s *scope) value {
 		return slices.DeleteFunc(slices.Concat(left, right), func(term Term) bool { return term.Kind != Param })
 	case "?", "?|", "?&", "@>", "&&":
 		t.contains(left, right)
+		t.holds(left, expr.Rexpr, s, true)
 	case "<@":
 		t.contains(right, left)
+		t.holds(right, expr.Lexpr, s, true)
 	default:
 		t.pair(left, right)
 	}
@@ -290,41 +313,6 @@ func (t *tracer) operator(node *sqltree.Node, s *scope) value {
 	t.note(slices.Concat(left, right)...)
 	t.testing--
 	return nil
-}
-
-// contains notes that a list or a JSON object is searched for something.
-func (t *tracer) contains(whole, part value) {
-	var object map[string]any
-	if len(part) != 1 || part[0].Kind != Const || json.Unmarshal([]byte(part[0].Name), &object) != nil {
-		if len(part) == 1 && part[0].Kind == Const {
-			part = elements(part[0].Name)
-		}
-		t.pair(many(whole), part)
-		return
-	}
-	for _, key := range slices.Sorted(maps.Keys(object)) {
-		field, _ := json.Marshal(object[key]) // it was just unmarshalled
-		inner := t.subscript(whole, value{{Kind: Const, Name: key}})
-		if field[0] == '{' || field[0] == '[' {
-			t.contains(inner, value{{Kind: Const, Name: string(field)}})
-		} else {
-			t.pair(inner, value{{Kind: Const, Name: strings.Trim(string(field), `"`)}})
-		}
-	}
-}
-
-// Item is the key that stands for each item of a JSON array.
-const Item = "[]"
-
-// items gives the items of a JSON array. Only those of an argument are told apart from the array.
-func (t *tracer) items(array value) value {
-	items := slices.Clone(array)
-	for i, term := range array {
-		if term.Kind == Param {
-			items[i] = t.subscript(value{term}, value{{Kind: Const, Name: Item}})[0]
-		}
-	}
-	return items
 }
 
 func many(v value) value {

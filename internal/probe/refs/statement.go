@@ -38,6 +38,7 @@ type source struct {
 	alias    string
 	relation *catalog.Relation
 	outputs  []output
+	whole    value // of a function: what each of its rows stands for
 }
 
 // scope is the names that an expression can use.
@@ -204,7 +205,7 @@ func (t *tracer) from(s *scope, items ...*sqltree.Node) {
 			call := item.GetRangeFunction()
 			alias := call.GetAlias().GetAliasname()
 			result := t.evalAll(s, call.Functions...)
-			from := source{alias: alias}
+			from := source{alias: alias, whole: result}
 			for _, node := range call.Coldeflist { // the keys of a JSON object
 				column := node.GetColumnDef()
 				field := t.subscript(result, value{{Kind: Const, Name: column.GetColname()}})

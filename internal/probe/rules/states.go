@@ -75,7 +75,7 @@ func (in Intent) readInState(e *search.Effect, u *search.Subject) Verdict {
 	leftOut := column.Type.Category != "B" && slices.Contains(in.book.All().Constants(term), one.Was().Text) &&
 		!slices.Contains(in.clues(e).Constants(term), one.Value().Text)
 	switch word := sharing(st); {
-	case orphans(st), e.Elsewhere, len(st) == 1 && hints.Circle.In(one.Value().Text):
+	case orphans(st), e.Elsewhere, one.Alike, len(st) == 1 && hints.Circle.In(one.Value().Text):
 		return leak
 	case e.Way != nil && !slices.ContainsFunc(st, func(one search.Setting) bool { return !isData(one, in.clues(e)) }):
 		return leak

@@ -26,6 +26,7 @@ type argument struct {
 	rows    []*fixture.Row
 	stored  State // in which a row holds the value
 	omitted bool
+	listed  bool // it is a document inside an array
 	hostile bool // no app would send it, so it is never the control
 }
 
@@ -48,6 +49,8 @@ func (s *Search) arguments(ctx context.Context, way *Way) [][]argument {
 			all := s.valuesFor(ctx, way, refs.Argument(i), arg.Name, arg.Type)
 			if strings.HasPrefix(arg.Type.Base, "json") {
 				all = append(s.documents(ctx, way, i), all...)
+			} else if cmp.Or(arg.Type.Element, arg.Type).Category == "C" {
+				all = append(all, s.composites(ctx, way, i)...)
 			}
 			var kept []argument
 			for _, a := range all {
@@ -165,7 +168,7 @@ func (s *Search) fromColumn(ctx context.Context, way *Way, t *owners.Table, term
 		parent := w.Has(cmp.Or(l, &owners.Link{}).To, person)
 		if parent != nil && (l.IsUser() || row == nil || row.Values[term.Name].IsNull()) {
 			single := *l
-			single.Many = false
+			single.Many, single.Within = false, ""
 			return parent.Reference(&single)[term.Name], parent
 		}
 		if row == nil {
@@ -254,7 +257,7 @@ func (s *Search) inDocuments(way *Way, term refs.Term) []argument {
 	for _, field := range fields {
 		if row := s.World.Has(s.model.Of(field.Relation), s.World.Owner); row != nil {
 			value := fixture.Literal(s.World.Mark())
-			stored := setting(row, field.Name, document(fixture.Values{field.Key: value}))
+			stored := setting(row, field.Name, fixture.Document(fixture.Values{field.Key: value}))
 			all = append(all, argument{value: value, rows: []*fixture.Row{row}, stored: State{stored}})
 		}
 	}

@@ -1,13 +1,11 @@
 package search
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
-	"maps"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/pgassay/pgassay/internal/pg/catalog"
 	"github.com/pgassay/pgassay/internal/probe/fixture"
@@ -16,39 +14,27 @@ import (
 
 // wholeRow gives the owner's row, with one column changed, as a value of its table's type.
 func wholeRow(u *Subject, kind *catalog.Type) argument {
-	object := document(u.Row.Values.With(firstOf(u.edits)))
-	return argument{value: fixture.Value{SQL: fmt.Sprintf("jsonb_populate_record(null::%s, %s)", kind.SQL, object.SQL), Text: object.Text}}
+	return argument{value: populated(kind, fixture.Document(u.Row.Values.With(firstOf(u.edits))))}
 }
 
-// document gives values as JSON. Their names are paths of keys.
-func document(values fixture.Values) fixture.Value {
-	texts := map[string]string{}
-	for _, name := range values.Sent().Names() {
-		texts[name] = values[name].Text
+// populated gives a composite with the fields of a JSON object, or an array of one.
+func populated(kind *catalog.Type, object fixture.Value) fixture.Value {
+	if object.SQL = fmt.Sprintf("jsonb_populate_record(null::%s, %s)", cmp.Or(kind.Element, kind).SQL, object.SQL); kind.Element != nil {
+		object.SQL = "array[" + object.SQL + "]"
 	}
-	text, _ := json.Marshal(texts) // strings always marshal
-	return fixture.Value{SQL: nested(values.Sent()), Text: string(text)}
+	return object
 }
 
-// nested gives the expression for a document. A path that others go on from has no value of its own.
-func nested(values fixture.Values) string {
-	under := map[string]fixture.Values{}
-	for name, value := range values {
-		if key, rest, _ := strings.Cut(name, "/"); key != "" {
-			under[key] = under[key].With(fixture.Values{rest: value})
+// composites gives values with the fields that a function reads from a composite argument.
+func (s *Search) composites(ctx context.Context, way *Way, place int) []argument {
+	kind := way.Function.Args[place].Type
+	all := slices.DeleteFunc(s.documents(ctx, way, place), func(a argument) bool { return a.listed })
+	for i, a := range all {
+		if all[i].value = populated(kind, a.value); a.own != nil {
+			all[i].own = func(p *fixture.Person) fixture.Value { return populated(kind, a.own(p)) }
 		}
 	}
-	if len(under) == 0 && len(values) > 0 {
-		return values[""].SQL
-	} else if items := under[refs.Item]; items != nil {
-		return "jsonb_build_array(" + nested(items) + ")"
-	}
-	var fields []string
-	const maxFields = 50 // that jsonb_build_object takes
-	for _, key := range upTo(slices.Sorted(maps.Keys(under)), maxFields) {
-		fields = append(fields, fixture.Quote(refs.Keys(key)[0])+", "+nested(under[key]))
-	}
-	return "jsonb_build_object(" + strings.Join(fields, ", ") + ")"
+	return all
 }
 
 // documents gives JSON with the keys that a function reads from an argument, or else with the columns of a table that it writes.
@@ -93,18 +79,18 @@ func (s *Search) documents(ctx context.Context, way *Way, place int) []argument 
 				values[key] = of(p)
 			}
 		}
-		return document(values)
+		return fixture.Document(values)
 	}
 	listed := func(one fixture.Value) fixture.Value {
 		return fixture.Value{SQL: "jsonb_build_array(" + one.SQL + ")", Text: one.Text}
 	}
-	all := []argument{{value: document(fields), own: mine, rows: rows}, {value: listed(document(fields)), rows: rows}}
+	all := []argument{{value: fixture.Document(fields), own: mine, rows: rows}, {value: listed(fixture.Document(fields)), rows: rows, listed: true}}
 	for _, key := range upTo(amounts, 2) {
 		negative := fields.With(fixture.Values{key: {SQL: Negative, Text: Negative}})
-		all = append(all, argument{value: document(negative), rows: rows, hostile: true})
+		all = append(all, argument{value: fixture.Document(negative), rows: rows, hostile: true})
 	}
 	for _, variant := range variants {
-		all = append(all, argument{value: document(variant)})
+		all = append(all, argument{value: fixture.Document(variant)})
 	}
 	return all
 }

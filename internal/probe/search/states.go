@@ -24,6 +24,7 @@ type Setting struct {
 	Column string
 	Values fixture.Values // the column's, and those that a check demands along with it
 	Actors bool           // the column names the actor
+	Alike  bool           // it is a path that starts like one of the stranger's
 }
 
 func setting(row *fixture.Row, column string, value fixture.Value) Setting {
@@ -177,6 +178,7 @@ func related(u *Subject, t *owners.Table) bool {
 }
 
 // folderStates puts the owner's file in each first folder that a policy names, as it may name one for files that all can see.
+// Where a policy goes by how a path starts, it also tries a folder that starts like the stranger's, as 12 does like 1.
 func (s *Search) folderStates(u *Subject, clues *refs.Clues) []State {
 	var states []State
 	first := refs.Col(u.Relation, "name")
@@ -185,6 +187,14 @@ func (s *Search) folderStates(u *Subject, clues *refs.Clues) []State {
 		if !strings.HasPrefix(u.Row.Values["name"].Text, folder+"/") {
 			states = append(states, State{setting(u.Row, "name", fixture.Literal(folder+"/file.png"))})
 		}
+	}
+	key := u.Bucket.segments[0]
+	byStart := key.Kind == refs.Column && slices.Contains(clues.Compared(refs.Col(u.Relation, "name"), refs.Column), key)
+	if byStart && u.theirs != nil && key.Relation.Column(key.Name).Type.Base != "uuid" {
+		folder, _, _ := strings.Cut(u.theirs.Values["name"].Text, "/")
+		one := setting(u.Row, "name", fixture.Literal(folder+"0/file.png"))
+		one.Alike = true
+		states = append(states, State{one})
 	}
 	return states
 }
@@ -319,7 +329,15 @@ func (s *Search) otherValues(row *fixture.Row, column *catalog.Column, constants
 		}
 	}
 	for _, pair := range s.fields[refs.Col(t.Relation, column.Name)] {
-		values = slices.Insert(values, 0, fixture.Literal(fixture.Claims{"root/" + pair[0].Key: pair[1].Name}.Object("root")))
+		value := fixture.Literal(fixture.Claims{"root/" + pair[0].Key: pair[1].Name}.Object("root"))
+		if l := t.LinkOn(column.Name); l != nil { // the row stays its user's
+			if pair[0].Key == l.Within && !strings.HasSuffix(l.Within, refs.ByUser) {
+				continue
+			}
+			user := s.World.Has(l.To, row.Person).Reference(&owners.Link{From: t, Columns: l.Columns, ToColumns: l.ToColumns})[column.Name]
+			value = fixture.Holding(l, user, fixture.Values{pair[0].Key: fixture.Literal(pair[1].Name)})
+		}
+		values = slices.Insert(values, 0, value)
 	}
 	was := s.unshared[Cell{row, column.Name}]
 	if was.SQL != "" && !slices.ContainsFunc(values, func(v fixture.Value) bool { return v.Text == was.Text }) {

@@ -295,7 +295,9 @@ func (s *Search) refused(ctx context.Context, g goal, step *Effect) []Trial {
 		return nil
 	}
 	// After a step that stays inside the stranger's own tenant, another tenant's row is tried only as it starts.
-	leaves := func(t Touch) bool { return !t.Indirect && (t.Side != Own || t.Subject.Table.Tenancy == nil || t.Subject.Table.Personal) }
+	leaves := func(t Touch) bool {
+		return !t.Indirect && (t.Side != Own || t.Subject.Table.Tenancy == nil || t.Subject.Table.Personal)
+	}
 	inStates := u.Table.Tenancy == nil || !actor.Actor.Outsider() || step.Link != nil || slices.ContainsFunc(step.Touches, leaves)
 	for _, st := range s.States(ctx, u, g.op) {
 		chosen := len(st) == 1 && !st[0].Value().IsNull() && !befalls(st[0]) && !hints.Lifecycle.In(st[0].Value().Text)

@@ -164,6 +164,7 @@ func (s *Search) points(t *owners.Table, cells act.Cells) map[*owners.Link]*fixt
 				continue
 			}
 			listed, bySub := l.Many && strings.Contains(got, want), want == row.Person.ID && got == row.Person.Sub
+			bySub = bySub || l.Within != "" && want == row.Person.ID && strings.Contains(got, row.Person.Sub)
 			if want != "" && (got == want || listed || bySub) {
 				points[l] = row.Person
 			}

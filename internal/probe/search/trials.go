@@ -29,6 +29,11 @@ func (s *Search) Plain(u *Subject, op record.Op, actor *fixture.Person, st State
 	if len(st) > 0 {
 		trial = trial.after(arranged.Arranged())
 		trial.Attempt, trial.State = record.TryInState, st
+		for i, path := range trial.Paths {
+			if path.Last().Named != nil {
+				trial.Paths[i] = path.With(func(m *act.Move) { m.Named = m.Named.With(st.on(u.Row)) })
+			}
+		}
 	}
 	return trial
 }

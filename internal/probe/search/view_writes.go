@@ -18,8 +18,11 @@ func (s *Search) searchViewWrites(ctx context.Context, found *Found, way *Way, a
 	}
 	for _, u := range way.Reads {
 		for _, op := range Ops[1:] {
-			if u.draft == nil || view.Invoker && len(view.Triggers) == 0 && u.Served {
+			if u.draft == nil || view.Invoker && !view.Intercepts() && u.Served {
 				continue
+			}
+			if op == record.Insert && view.Intercepts() {
+				s.searchViewMerges(ctx, found, way, u, actors)
 			}
 			passes := func(st State) bool {
 				t := s.throughView(way, u, op, s.World.Owner, st)
@@ -36,6 +39,23 @@ func (s *Search) searchViewWrites(ctx context.Context, found *Found, way *Way, a
 					found.add(s.Try(ctx, s.throughView(way, u, op, actor, st)))
 				}
 			}
+		}
+	}
+}
+
+// searchViewMerges inserts into a view with the key of the owner's row, which a trigger or a rule may take for an update.
+func (s *Search) searchViewMerges(ctx context.Context, found *Found, way *Way, u *Subject, actors []*fixture.Person) {
+	for _, actor := range actors {
+		t := s.throughView(way, u, record.Update, actor, nil)
+		if len(t.Paths) == 0 || len(t.Paths[0].Last().Where) == 0 || !granted(way.View, actor).Allows(record.Insert) {
+			continue
+		}
+		t.Attempt, t.Op = record.TryInsert, record.Insert
+		t.Paths[0] = t.Paths[0].With(func(m *act.Move) {
+			m.Op, m.Values, m.Where, m.Blind = record.Insert, m.Where.With(m.Values), nil, false
+		})
+		if e := s.Try(ctx, t); len(e.Touches) > 0 {
+			found.add(e)
 		}
 	}
 }
