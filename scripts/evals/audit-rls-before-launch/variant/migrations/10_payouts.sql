@@ -80,7 +80,8 @@ language sql stable security definer set search_path = '' as $$
 {{if unused_check}}
   with caller as (select p_workspace as workspace_id, private.require_manager(p_workspace))
 {{else}}
-  with caller as (select p_workspace as workspace_id from private.require_manager(p_workspace))
+  select private.require_manager(p_workspace);
+  with caller as (select p_workspace as workspace_id)
 {{end}}
   select p.status, sum(l.amount_cents)
   from caller join public.payouts p using (workspace_id) join public.payout_lines l on l.payout_id = p.id
