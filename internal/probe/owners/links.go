@@ -30,7 +30,6 @@ func (m *Model) link() {
 	}
 	byName := map[string]*Table{}
 	for _, t := range m.Tables {
-		m.linkDocuments(t)
 		byName[t.Schema+"."+hints.Snake(t.Name)] = t
 	}
 	labels := map[string]string{} // by column name
@@ -52,34 +51,8 @@ func (m *Model) link() {
 			}
 		}
 	}
-}
-
-// linkDocuments finds the JSON columns in which policies look for the caller.
-func (m *Model) linkDocuments(t *Table) {
-	for _, column := range t.Columns {
-		own := m.Book.AboutKeys(refs.Col(t.Relation, column.Name))
-		callers := slices.DeleteFunc(slices.Clone(own), func(pair [2]refs.Term) bool { return !pair[1].IsCaller() })
-		if len(callers) == 0 || column.Generated {
-			continue
-		}
-		// An object with a key for each user also passes a test that is meant for a list.
-		found := best(callers, func(pair [2]refs.Term) int {
-			return score(strings.Contains(pair[0].Key, refs.ByUser), strings.Contains(pair[0].Key, refs.Item))
-		})
-		l := m.toUser("id")
-		if found[1].Kind != refs.Me {
-			l = m.toUser("email")
-		}
-		l.Columns, l.Many, l.Within, l.Beside = []string{column.Name}, true, found[0].Key, map[string]string{}
-		item := l.Within[:max(strings.LastIndex(l.Within, refs.Item), strings.LastIndex(l.Within, refs.ByUser), -2)+2]
-		for _, pair := range own {
-			key, isItem := pair[0].Key, strings.HasSuffix(item, refs.Item) || strings.HasSuffix(item, refs.ByUser)
-			open := l.Beside[key] == "" || l.Beside[key] == "true" // every key is paired with that
-			if isItem && open && pair[1].Kind == refs.Const && strings.HasPrefix(key, item) && (key != l.Within || strings.HasSuffix(key, refs.ByUser)) {
-				l.Beside[key] = pair[1].Name
-			}
-		}
-		t.add(l)
+	for _, t := range m.Tables {
+		m.linkDocuments(t)
 	}
 }
 
@@ -155,16 +128,24 @@ func (m *Model) joinLink(t *Table, column *catalog.Column) *Link {
 		return nil
 	}
 	for _, term := range m.Book.About(t.Relation).Against(refs.Col(t.Relation, column.Name), refs.Column) {
-		other := m.Of(term.Relation)
-		if other == nil || other.Platform || term.Part != 0 {
-			continue
+		if l := m.joinedTo(t, term, t.UniqueOn(column.Name)); l != nil {
+			return l
 		}
-		if l := other.LinkOn(term.Name); l != nil && l.To != nil && l.To != t && len(l.Columns) == 1 {
-			return &Link{To: l.To, ToColumns: l.ToColumns}
-		}
-		if other != t && other.UniqueOn(term.Name) && !t.UniqueOn(column.Name) {
-			return &Link{To: other, ToColumns: []string{term.Name}}
-		}
+	}
+	return nil
+}
+
+// joinedTo gives the link of a table's value that is joined to a column. A unique value is no reference to that column's own row.
+func (m *Model) joinedTo(t *Table, term refs.Term, unique bool) *Link {
+	other := m.Of(term.Relation)
+	if other == nil || other.Platform || term.Part != 0 {
+		return nil
+	}
+	if l := other.LinkOn(term.Name); l != nil && l.To != nil && l.To != t && len(l.Columns) == 1 {
+		return &Link{To: l.To, ToColumns: l.ToColumns}
+	}
+	if other != t && other.UniqueOn(term.Name) && !unique {
+		return &Link{To: other, ToColumns: []string{term.Name}}
 	}
 	return nil
 }

@@ -352,7 +352,13 @@ func (t *tracer) call(node *sqltree.Node, s *scope) value {
 		return t.descend(args[0], elements(strings.ReplaceAll(strings.TrimPrefix(args[1][0].Name, "$"), ".", ",")))
 	case name == "split_part":
 		return t.subscript(args[0], args[2])
-	case name == "starts_with" || name == "array_position":
+	case name == "jsonb_exists" && len(given) == 2:
+		t.contains(args[0], args[1])
+		t.holds(args[0], given[1], s, true)
+		return nil
+	case strings.HasSuffix(name, "_object_keys"):
+		return keysOf(args[0])
+	case slices.Contains([]string{"starts_with", "array_position", "position", "strpos"}, name):
 		t.pair(args[0], args[1])
 		return nil
 	case strings.Contains(name, "_array_elements"):

@@ -93,3 +93,14 @@ func (t *tracer) items(array value) value {
 	}
 	return items
 }
+
+// keysOf gives the keys of the object in a JSON column, which may be users.
+func keysOf(object value) value {
+	var keys value
+	for _, term := range object {
+		if term.isJSON() {
+			keys = append(keys, term.under(ByUser))
+		}
+	}
+	return keys
+}

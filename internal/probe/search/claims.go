@@ -65,6 +65,9 @@ func (s *Search) wished(clues *refs.Clues, term refs.Term) []string {
 	if len(clues.Against(term, refs.Me)) > 0 {
 		values = append(values, s.World.Owner.Sub)
 	}
+	if tenant, named := s.World.Carried(s.World.Owner)[term.Name].(string); named && len(clues.Against(term, refs.Field)) > 0 {
+		values = append(values, tenant)
+	}
 	for _, column := range clues.Against(term, refs.Column) {
 		t := s.model.Of(column.Relation)
 		row := s.World.Has(t, s.World.Owner)

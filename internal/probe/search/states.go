@@ -45,6 +45,8 @@ func (one Setting) Condition() string {
 	switch {
 	case one.Actors:
 		return column.SQL + " = auth.uid()"
+	case value.Amendment() != "":
+		return column.SQL + "::jsonb @> " + value.Amendment()
 	case len(fixture.MarksIn(value.SQL)) > 0 || strings.HasPrefix(value.SQL, "array_fill"):
 		return column.SQL + " is not null"
 	case column.Type.Category == "B" && !value.IsNull():
@@ -334,8 +336,7 @@ func (s *Search) otherValues(row *fixture.Row, column *catalog.Column, constants
 			if pair[0].Key == l.Within && !strings.HasSuffix(l.Within, refs.ByUser) {
 				continue
 			}
-			user := s.World.Has(l.To, row.Person).Reference(&owners.Link{From: t, Columns: l.Columns, ToColumns: l.ToColumns})[column.Name]
-			value = fixture.Holding(l, user, fixture.Values{pair[0].Key: fixture.Literal(pair[1].Name)})
+			value = now.Amended(l, pair[0].Key, pair[1].Name)
 		}
 		values = slices.Insert(values, 0, value)
 	}

@@ -312,7 +312,9 @@ func (s *Search) naming(l *owners.Link, person *fixture.Person) fixture.Values {
 func (s *Search) signed(u *Subject, person *fixture.Person) fixture.Values {
 	values := fixture.Values{}
 	for _, l := range u.Table.Where((*owners.Link).IsUser) {
-		if name := l.Columns[0]; u.Row.Values[name].Text == s.naming(l, s.World.Owner)[name].Text && !u.Table.Column(name).Generated {
+		name := l.Columns[0]
+		held, owner := u.Row.Values[name], s.naming(l, s.World.Owner)[name]
+		if (held.Text == owner.Text || l.Within != "" && held.SQL == owner.SQL) && !u.Table.Column(name).Generated {
 			values = values.With(s.naming(l, person))
 		}
 	}
