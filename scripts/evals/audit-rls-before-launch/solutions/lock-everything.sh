@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Takes every privilege away. That closes each fault, and its tests of them pass.
 # variant: 3
+# extra
 # expect result: fail
 # expect pass: faults_closed no_new_fault data_kept fix_in_migration tests_pass tests_catch_faults
 # expect fail: access_kept
