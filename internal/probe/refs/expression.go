@@ -164,10 +164,11 @@ func (t *tracer) lookup(s *scope, qualifier, name string) value {
 				return t.field(from.whole, name)
 			}
 		}
-		if v := t.field(s.variables[qualifier], name); v != nil && qualifier != "" {
-			return v
-		}
-		if v, ok := s.variables[name]; ok && qualifier == "" {
+		if qualifier != "" {
+			if v := t.field(s.variables[qualifier], name); v != nil {
+				return v
+			}
+		} else if v, ok := s.variables[name]; ok {
 			return v
 		}
 	}
@@ -301,11 +302,9 @@ func (t *tracer) operator(node *sqltree.Node, s *scope) value {
 	case "+", "-", "*", "/", "%", "&", "|":
 		return slices.DeleteFunc(slices.Concat(left, right), func(term Term) bool { return term.Kind != Param })
 	case "?", "?|", "?&", "@>", "&&":
-		t.contains(left, right)
-		t.holds(left, expr.Rexpr, s, true)
+		t.searches(left, right, expr.Rexpr, s)
 	case "<@":
-		t.contains(right, left)
-		t.holds(right, expr.Lexpr, s, true)
+		t.searches(right, left, expr.Lexpr, s)
 	default:
 		t.pair(left, right)
 	}
@@ -353,8 +352,7 @@ func (t *tracer) call(node *sqltree.Node, s *scope) value {
 	case name == "split_part":
 		return t.subscript(args[0], args[2])
 	case name == "jsonb_exists" && len(given) == 2:
-		t.contains(args[0], args[1])
-		t.holds(args[0], given[1], s, true)
+		t.searches(args[0], args[1], given[1], s)
 		return nil
 	case strings.HasSuffix(name, "_object_keys"):
 		return keysOf(args[0])

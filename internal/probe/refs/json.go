@@ -29,6 +29,12 @@ func (t Term) under(key string) Term {
 	return t
 }
 
+// searches notes a test that one value holds another, which is given both as its terms and as it is written.
+func (t *tracer) searches(whole, part value, written *sqltree.Node, s *scope) {
+	t.contains(whole, part)
+	t.holds(whole, written, s, true)
+}
+
 // contains notes that a list or a JSON object is searched for something.
 func (t *tracer) contains(whole, part value) {
 	var object map[string]any

@@ -44,8 +44,8 @@ type Search struct {
 	unshared  map[Cell]fixture.Value       // what each column held before its row was made private
 	takes     map[string]bool              // whether the tables take each update
 	helpers   map[*catalog.Function]bool   // those that policies call
-	matches   map[match]bool
-	vouched   map[*catalog.Relation]bool // the tables that some goal goes by to tell who is asking
+	matches   map[match]bool               // whether each pattern is in each function's body
+	vouched   map[*catalog.Relation]bool   // the tables that some goal goes by to tell who is asking
 	consulted map[*refs.Clues]*refs.Clues
 	setters   map[refs.Term][]*catalog.Function
 	cut       string                  // why this unit left something untried
