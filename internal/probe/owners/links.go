@@ -60,7 +60,7 @@ func holdsKey(t *catalog.Type) bool {
 	if t.Element != nil {
 		t = t.Element
 	}
-	return t.Base == "uuid" || t.Category == "S" || strings.HasPrefix(t.Base, "int") && t.Category == "N"
+	return t.Base == "uuid" || t.Base == "ltree" || t.Category == "S" || strings.HasPrefix(t.Base, "int") && t.Category == "N"
 }
 
 func (t *Table) add(l *Link) {
@@ -122,12 +122,18 @@ func (m *Model) ownID(t *Table, column *catalog.Column) bool {
 	return random && (t.find(namesUser) != nil || slices.ContainsFunc(t.Children, joined))
 }
 
-// joinLink finds a column that a policy joins to another table's key, or to a column that points at one.
+// joinLink finds a column that a policy joins to another table's key, or to a column that points at one, or by which a trigger
+// finds the row that it writes.
 func (m *Model) joinLink(t *Table, column *catalog.Column) *Link {
 	if slices.Equal(t.PrimaryKey(), []string{column.Name}) {
 		return nil
 	}
-	for _, term := range m.Book.About(t.Relation).Against(refs.Col(t.Relation, column.Name), refs.Column) {
+	own, triggers := refs.Col(t.Relation, column.Name), m.Book.Triggers(t.Relation)
+	written := slices.DeleteFunc(triggers.Compared(own, refs.Column), func(other refs.Term) bool {
+		to := m.Of(other.Relation)
+		return to == nil || !slices.Contains(triggers.Writes, to.Relation) || !to.UniqueOn(other.Name)
+	})
+	for _, term := range slices.Concat(m.Book.About(t.Relation).Against(own, refs.Column), written) {
 		if l := m.joinedTo(t, term, t.UniqueOn(column.Name)); l != nil {
 			return l
 		}

@@ -168,6 +168,7 @@ type Book struct {
 	exposed   map[Term]bool
 	sources   map[Term]Term
 	keys      map[Term][][2]Term
+	settings  map[string]value // the headers, cookies and claims that some function copies into each
 	all       *Clues
 
 	mutex       sync.Mutex // for what is read only when it is asked for
@@ -181,8 +182,9 @@ func Read(c *catalog.Catalog) *Book {
 		bodies: map[*catalog.Function][]sqltree.Piece{}, policies: map[*catalog.Policy]*Clues{},
 		functions: map[*catalog.Function]*Clues{}, tables: map[*catalog.Relation]*Clues{}, triggers: map[*catalog.Relation]*Clues{},
 		about: map[*catalog.Relation]*Clues{}, readers: map[*catalog.Relation][]*catalog.Relation{}, exposed: map[Term]bool{},
-		sources: map[Term]Term{}, keys: map[Term][][2]Term{},
+		sources: map[Term]Term{}, keys: map[Term][][2]Term{}, settings: map[string]value{},
 	}
+	b.readSettings()
 	for _, relation := range c.Relations {
 		b.readRelation(relation)
 	}
@@ -203,6 +205,22 @@ func Read(c *catalog.Catalog) *Book {
 	clear(b.parsed) // the trees are large, and few are needed again
 	clear(b.bodies)
 	return b
+}
+
+// readSettings finds the settings that stand for something which comes with the request, as a pre-request function makes them.
+func (b *Book) readSettings() {
+	for _, f := range b.Catalog.Functions {
+		if !strings.Contains(strings.ToLower(f.Body), "set_config") {
+			continue
+		}
+		t := b.tracer()
+		t.inline(f, nil, nil)
+		for _, setting := range t.Assigned {
+			if strings.HasPrefix(setting.Name, Setting+"/") {
+				b.settings[setting.Name] = ordered.Distinct(append(b.settings[setting.Name], t.Against(setting, Claim)...))
+			}
+		}
+	}
 }
 
 func (b *Book) readRelation(relation *catalog.Relation) {

@@ -291,6 +291,9 @@ func (t *tracer) operator(node *sqltree.Node, s *scope) value {
 	}
 	switch names[len(names)-1] {
 	case "->", "->>":
+		if expr.Rexpr.GetAConst().GetIval() != nil {
+			return slices.Concat(t.subscript(left, right), t.field(left, Item))
+		}
 		return t.subscript(left, right)
 	case "#>", "#>>":
 		if len(right) == 1 {
@@ -339,7 +342,11 @@ func (t *tracer) call(node *sqltree.Node, s *scope) value {
 	case schema == "auth" && (name == "email" || name == "role"):
 		return t.claim(JWT + "/" + name)
 	case name == "current_setting" && len(args[0]) == 1:
-		return t.claim(settingPath(args[0][0].Name))
+		path := settingPath(args[0][0].Name)
+		return slices.Concat(t.claim(path), t.note(t.book.settings[path]...))
+	case name == "set_config" && len(args[0]) == 1:
+		t.assign(value{{Kind: Claim, Name: settingPath(args[0][0].Name)}}, args[1])
+		return args[1]
 	case schema == "storage" && name == "filename":
 		return t.subscript(args[0], value{{Kind: Const, Name: strconv.Itoa(FileName)}})
 	case schema == "storage" && strings.HasSuffix(name, "operation"):

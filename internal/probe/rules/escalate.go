@@ -30,6 +30,8 @@ var _ = rule(Rule{
 			verdict = verdict.atMost(advice)
 		case e.Way != nil && e.Then.Introduces() && slices.ContainsFunc(e.Touches, addressed):
 			verdict = verdict.atMost(advice)
+		case e.Link != nil && e.Subject.Table.Membership != nil && e.Link == e.Subject.Table.Membership.Member:
+			verdict = verdict.atMost(open) // to add a member is meant, and what their tenant then sees of them may be
 		case gained.Side == search.Unowned && (gained.Op == record.Select || gained.Op == record.Insert):
 			verdict = paywall(e)
 		case onlyState && gained.Op == record.Select && e.Then.Introduces() && hints.Declared.In(states[0]):
@@ -53,7 +55,8 @@ func (in Intent) gained(e *search.Effect) (Verdict, *search.Touch) {
 	if e.Then == nil {
 		return none, nil
 	}
-	return in.worst(e.Then, in.harm)
+	verdict, t := in.worst(e.Then, in.harm)
+	return verdict.atMost(in.capability(e)), t
 }
 
 // addresses reports whether a row of the actor's names the owner, as when they add them to a tenant of their own.

@@ -18,7 +18,9 @@ var _ = rule(Rule{
 		"required link that crosses tenants is a question, and a pointer that nobody sees is advice.",
 	Fix: "Test the parent in WITH CHECK, on insert and on update, or make the foreign key include the tenant.",
 	Check: func(e *search.Effect, in Intent) (Finding, bool) {
-		if e.Attempt != record.TryAttach || !e.Allowed() {
+		if e.Way != nil && writesOwn(e) {
+			return in.attachesByCall(e)
+		} else if e.Attempt != record.TryAttach || !e.Allowed() {
 			return nothing()
 		}
 		t, l := e.Subject.Table, e.Link
@@ -26,6 +28,9 @@ var _ = rule(Rule{
 		plea := cmp.Or(hints.Plea.Word(t.Name), hints.Inbox.Word(t.Name))
 		if verdict, gained := in.gained(e); verdict.Fails() && (!in.public(l.To) || plea == "" && !e.Then.Introduces()) {
 			return verdict.steps(e, gained, first)
+		}
+		if copied := e.Touch(func(t search.Touch) bool { return t.CopiedTo != nil && !card(&t) }); copied != nil && plea == "" {
+			return leak.on(e, copied, "a stranger %s, and a trigger copied %s of %s to them", first, copied.Columns[0], place(copied.Subject))
 		}
 		// The row is a visitor's own, such as a comment, and does not become the other's.
 		visitors := t.By == owners.User || t.By == owners.Parent && len(t.Where((*owners.Link).IsUser)) > 0 || l != t.Owner
@@ -63,3 +68,25 @@ var _ = rule(Rule{
 		return f, found
 	},
 })
+
+// attachesByCall judges a function that points the caller's row at a parent which they cannot read in any state.
+// One that adds such a row may be meant for whoever was told the parent's id.
+func (in Intent) attachesByCall(e *search.Effect) (Finding, bool) {
+	t := e.Attached()
+	if gain, _ := in.gained(e); t == nil || gain.Fails() || in.shareable(t.Attached.To) {
+		return nothing()
+	}
+	table, verdict := t.Subject.Table, advice
+	switch plea := cmp.Or(hints.Plea.Word(table.Name), hints.Inbox.Word(table.Name)); {
+	case plea != "":
+		verdict = excused(plea)
+	case t.Op == record.Update && t.Attached == table.Owner:
+		verdict = leak
+	case e.Seen:
+		verdict = open
+	}
+	f, found := verdict.atMost(in.capability(e)).on(e, t, "a stranger pointed %s of their own row of %s at another's through %s",
+		t.Attached.Name(), place(t.Subject), e.Object())
+	f.Columns = t.Attached.Columns
+	return f, found
+}

@@ -40,6 +40,8 @@ func (in Intent) readHarm(e *search.Effect, t *search.Touch) Verdict {
 		return leak
 	case len(e.State) > 0 && delicate && (len(secrets) > 0 || table.Personal):
 		return leak
+	case len(e.State) > 0 && delicate && !in.readInState(e, t.Subject).Fails() && !hints.Offer.In(table.Name):
+		return open // that the row is shared does not excuse its contact details
 	case len(e.State) > 0:
 		return in.readInState(e, t.Subject)
 	case card(t) && shared != "":

@@ -16,7 +16,7 @@ import (
 var _ = rule(Rule{
 	ID: "member_promote",
 	Doc: "A member raises their own role, or names themselves as the tenant's owner. It is a leak for a role that does not manage " +
-		"members. For one that does, it is a question when a policy tries to protect the highest role.",
+		"members. For one that does, it is a question when a policy protects the highest role, or keeps something for it alone.",
 	Fix: "Let only the roles that run a tenant write its members, and test the new role as well as the caller's.",
 	Check: func(e *search.Effect, in Intent) (Finding, bool) {
 		if e.Attempt == record.TrySeize && e.Allowed() && e.Subject.Table.Tenancy.Tenant.To == e.Subject.Table {
@@ -65,7 +65,7 @@ func (in Intent) manages(e *search.Effect, deed string, test func(t *search.Touc
 			lowByName := hints.Rank(e.Role) < hints.High && hints.Rank(e.Actor.Role) < hints.High && hints.Rank(e.Role) != hints.Unranked
 			if in.Search.Low(m, e.Actor) || t.Names && lowByName {
 				verdict = leak
-			} else if top && in.protectsTop(m) {
+			} else if top && (in.protectsTop(m) || t.Names && shown.Then != nil) {
 				verdict = open
 			} else if !top {
 				continue

@@ -1,7 +1,9 @@
 package rules
 
 import (
+	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/pgassay/pgassay/internal/pg/catalog"
@@ -37,10 +39,13 @@ var _ = rule(Rule{
 			}
 			for _, name := range names {
 				chosen := e.Way != nil || e.Chosen[name].SQL != ""
-				if t.Indirect || t.Side != search.Own || !chosen || in.access(t.Subject).Protected != nil {
+				if t.Side != search.Own || in.access(t.Subject).Protected != nil || !t.Indirect && !chosen {
 					continue
 				}
 				verdict, why := in.ownVerdict(e, t, name)
+				if t.Indirect {
+					verdict, why = in.paidOut(e, t, name), ", to which a trigger adds what they write in "+e.Object()
+				}
 				if !slices.Contains(t.Follows, name) {
 					if t.Moved(name) != 0 || in.Sets(t.Subject, name) {
 						continue
@@ -59,6 +64,16 @@ var _ = rule(Rule{
 		return f, f.Verdict != none
 	},
 })
+
+// paidOut judges an amount of the user's that they cannot set, and that a trigger raised by one which they chose.
+func (in Intent) paidOut(e *search.Effect, t *search.Touch, name string) Verdict {
+	table := t.Subject.Table
+	chosen := func(value fixture.Value) bool { return value.Text == strconv.FormatFloat(t.Moved(name), 'f', -1, 64) }
+	if !slices.ContainsFunc(slices.Collect(maps.Values(e.Chosen)), chosen) || !table.Personal || spends(e, t, name) || in.Sets(t.Subject, name) {
+		return none
+	}
+	return in.empowers(table, table.Column(name), t.New[name]).atMost(open)
+}
 
 // unconditional reports whether a function changes the caller's row with nothing asked of them: it goes by no other table or column.
 func unconditional(e *search.Effect, t *search.Touch) bool {
@@ -110,6 +125,8 @@ func (in Intent) ownVerdict(e *search.Effect, t *search.Touch, name string) (Ver
 		return open, ", which an update may not change"
 	case e.Way != nil && table.Personal && raised && in.withheld(t.Subject, name):
 		return open, ", which the table's grants keep from them"
+	case e.Way != nil && table.Personal && raised && guardedByTrigger && slices.Contains(t.Follows, name):
+		return open, ", which a trigger keeps from them"
 	case e.Op == record.Insert && starts && in.setsOff(e) != nil:
 		return open, ", for which a trigger writes " + place(in.setsOff(e))
 	case e.Way == nil && in.kept(table, term):

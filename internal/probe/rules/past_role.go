@@ -11,7 +11,7 @@ import (
 var _ = rule(Rule{
 	ID: "past_role",
 	Doc: "A view or a function lets a member do what the table keeps for a higher role: read whole rows, delete them, change the " +
-		"tenant or invite to it. It is a question.",
+		"tenant or invite to it. Or it lets them read, reword or delete a row that the table keeps for its own user. It is a question.",
 	Fix:   "Make the same test of the role in the view or function as in the table's policy, or let it run with the caller's rights.",
 	Guess: true,
 	Check: func(e *search.Effect, in Intent) (Finding, bool) {
@@ -23,10 +23,13 @@ var _ = rule(Rule{
 			unknown := t.Side == search.Theirs && !t.Known && !t.Indirect
 			others := unknown && (!t.Names || t.Op == record.Insert)
 			content := m != nil && u.Table.Membership == nil && !u.Table.Personal
-			if !content || !others || !in.Search.Low(m, e.Actor) || !weighty(t) {
+			if !content || !others || in.Can(u, t.Op, e.Actor) {
 				return none
 			}
-			if in.Can(u, t.Op, in.Search.Members(m)[0]) && !in.Can(u, t.Op, e.Actor) {
+			members, low := in.Search.Members(m), in.Search.Low(m, e.Actor)
+			forTop := len(members) > 0 && in.Can(u, t.Op, members[0])
+			forUser := !forTop && m.Tenant.To != u.Table && e.Way.Clues.AsksWho() && t.Op != record.Insert && in.Can(u, t.Op, in.Search.World.Owner)
+			if forTop && low && weighty(t) || forUser && (low || len(members) == 1) && (weighty(t) || reworded(t)) {
 				return open
 			}
 			return none
@@ -34,7 +37,7 @@ var _ = rule(Rule{
 		if t == nil {
 			return nothing()
 		}
-		return verdict.on(e, t, "%s %s, which the table keeps for a higher role", who(e), deed(e, t))
+		return verdict.on(e, t, "%s %s, which the table keeps for others", who(e), deed(e, t))
 	},
 })
 

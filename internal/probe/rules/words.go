@@ -95,7 +95,9 @@ func deed(e *search.Effect, t *search.Touch) string {
 
 // step says what an actor wrote in a row of their own, or which function they called.
 func step(e *search.Effect) string {
-	if e.Way != nil {
+	if e.Way != nil && e.Way.View != nil {
+		return "set " + e.Last().Values.Assignments(e.Way.View) + " through " + e.Way.Object
+	} else if e.Way != nil {
 		return "called " + e.Way.Object
 	}
 	var parts []string

@@ -10,12 +10,10 @@ import (
 
 	"github.com/pgassay/pgassay/internal/base/ordered"
 	"github.com/pgassay/pgassay/internal/pg/catalog"
-	"github.com/pgassay/pgassay/internal/probe/act"
 	"github.com/pgassay/pgassay/internal/probe/fixture"
 	"github.com/pgassay/pgassay/internal/probe/hints"
 	"github.com/pgassay/pgassay/internal/probe/owners"
 	"github.com/pgassay/pgassay/internal/probe/refs"
-	"github.com/pgassay/pgassay/internal/record"
 )
 
 // argument is one value that a function's argument is given.
@@ -28,12 +26,6 @@ type argument struct {
 	omitted bool
 	listed  bool // it is a document inside an array
 	hostile bool // no app would send it, so it is never the control
-}
-
-// pick chooses among an argument's values.
-type pick struct {
-	choice int
-	own    bool
 }
 
 // maxChoices bounds the values for one argument, besides the hostile ones.
@@ -53,12 +45,16 @@ func (s *Search) arguments(ctx context.Context, way *Way) [][]argument {
 				all = append(all, s.composites(ctx, way, i)...)
 			}
 			var kept []argument
+			usual := 0
 			for _, a := range all {
 				if a.value.SQL == "" {
 					a.value = fixture.Literal(a.value.Text)
 				}
-				if !slices.ContainsFunc(kept, func(k argument) bool { return k.value.SQL == a.value.SQL }) && len(kept) < maxChoices {
+				again := slices.ContainsFunc(kept, func(k argument) bool { return k.value.SQL == a.value.SQL })
+				if !again && a.hostile {
 					kept = append(kept, a)
+				} else if !again && usual < maxChoices {
+					kept, usual = append(kept, a), usual+1
 				}
 			}
 			// An argument that no column explains is best left to its default, but only a last one can be left out by place.
@@ -96,7 +92,24 @@ func (s *Search) matched(way *Way, term refs.Term, name string) []refs.Term {
 			}
 		}
 	}
+	for _, t := range s.model.Tables { // it may only pass a tenant on, to a token or a setting
+		for _, l := range t.Where((*owners.Link).IsParent) {
+			if own := hints.Snake(l.Name()); s.passesOn(way) && (own == name || own == name+"_id") {
+				return []refs.Term{refs.Col(t.Relation, l.Name())}
+			}
+		}
+	}
 	return nil
+}
+
+// passesOn reports whether a way writes where claims come from.
+func (s *Search) passesOn(way *Way) bool {
+	return slices.Contains(way.Clues.Writes, s.model.Users.Relation) || s.setsClaim(way)
+}
+
+// setsClaim reports whether a way sets a claim or a setting that other code goes by.
+func (s *Search) setsClaim(way *Way) bool {
+	return slices.ContainsFunc(way.Clues.Assigned, func(term refs.Term) bool { return term.Kind == refs.Claim && s.book.All().Names(term) })
 }
 
 // valuesFor lists the values for an argument, or for one key of it. An array gets each of them as its one element.
@@ -370,30 +383,4 @@ func (s *Search) hostile(way *Way, kind *catalog.Type) []argument {
 		all = append(all, argument{value: fixture.Literal(text), hostile: len(text) < 2 || !way.Dynamic})
 	}
 	return all
-}
-
-// handing gives a call with what a step wrote in place of the owner's values. It reports false when the function takes none of that.
-func (s *Search) handing(ctx context.Context, way *Way, step *Effect) (Trial, bool) {
-	arguments, u, written := s.arguments(ctx, way), step.Subject, step.Last().Values
-	t := s.call(way, step.Actor, setup{picks: make([]pick, len(arguments))})
-	handed := len(arguments) == 0
-	t.Attempt, t.Paths[0] = record.TryAfterSteps, t.Paths[0].With(func(m *act.Move) {
-		for i, arg := range m.Args {
-			column := arguments[slices.Index(way.Function.Args, arg.Arg)][0].column
-			value, sent := written[column.Name]
-			if column.Relation != u.Table.Relation {
-				continue
-			}
-			if !sent && step.Op == record.Update {
-				value = step.Rows[len(step.Rows)-1].Values[column.Name]
-			} else if where := written.Comparable(u.Table).Condition(u.Relation); !sent && where != "" { // they read it back
-				name := u.Table.Column(column.Name).SQL
-				value = fixture.Value{SQL: fmt.Sprintf("(select %s from %s where %s limit 1)", name, u.Relation.SQL, where)}
-			}
-			if value.SQL != "" {
-				m.Args[i].Value, handed = value, true
-			}
-		}
-	})
-	return t, handed
 }

@@ -39,7 +39,7 @@ func (s *Search) findControl(ctx context.Context, way *Way) (best candidate, fou
 		c.effect = s.Try(ctx, t)
 		return c
 	}
-	best = try(candidate{setup: setup{picks: make([]pick, len(s.arguments(ctx, way)))}, as: standing{actor: s.World.Owner}})
+	best = try(candidate{setup: s.usual(ctx, way), as: standing{actor: s.World.Owner}})
 	if s.shows(ctx, way, best.effect) || !way.Bypasses || !way.Served {
 		return best, s.shows(ctx, way, best.effect)
 	}
@@ -167,20 +167,22 @@ func (s *Search) nextStates(ctx context.Context, way *Way, e *Effect) []State {
 func (s *Search) neighbours(ctx context.Context, way *Way, c candidate) []candidate {
 	var arguments, states, callers, fewer, stateAndCaller, stateAndArgument []candidate
 	for _, picks := range deviations(way, c.picks, false) {
-		arguments = append(arguments, candidate{setup: setup{picks, c.state, c.cleared}, as: c.as})
+		arguments = append(arguments, candidate{setup: c.with(picks), as: c.as})
 	}
 	for _, st := range s.nextStates(ctx, way, c.effect) {
-		states = append(states, candidate{setup: setup{c.picks, slices.Concat(c.state, st), c.cleared}, as: c.as})
+		states = append(states, candidate{setup: c.in(c.state, st), as: c.as})
 	}
 	for _, st := range s.callers(ctx, way) {
 		callers = append(callers, candidate{setup: c.setup, as: st})
 	}
 	if !c.alone && way.crowded() && !c.effect.Raised() {
-		fewer = []candidate{{setup: setup{c.picks, c.state, cleared{true, c.vacant}}, as: c.as}}
+		fewer = []candidate{c}
+		fewer[0].alone = true
 	}
 	for _, u := range way.Reads {
 		if c.vacant == nil && u.Table.Owner != nil && len(u.Table.Children) == 0 && slices.Contains(way.Clues.Writes, u.Relation) {
-			fewer = append(fewer, candidate{setup: setup{c.picks, c.state, cleared{c.alone, u}}, as: c.as})
+			fewer = append(fewer, c)
+			fewer[len(fewer)-1].vacant = u
 		}
 	}
 	// A call that gives nothing does not say which of two things is missing, so the likeliest pairs are tried too.
@@ -195,7 +197,7 @@ func (s *Search) neighbours(ctx context.Context, way *Way, c candidate) []candid
 	}
 	if len(states) > 0 && c.effect.Failure == nil {
 		for _, other := range arguments {
-			stateAndArgument = append(stateAndArgument, candidate{setup: setup{other.picks, states[0].state, c.cleared}, as: c.as})
+			stateAndArgument = append(stateAndArgument, candidate{setup: other.in(states[0].state), as: c.as})
 		}
 	}
 	var all []candidate
@@ -206,34 +208,6 @@ func (s *Search) neighbours(ctx context.Context, way *Way, c candidate) []candid
 		for _, kind := range [][]candidate{arguments, states, callers, fewer, stateAndCaller, stateAndArgument} {
 			if i < len(kind) {
 				all = append(all, kind[i])
-			}
-		}
-	}
-	return all
-}
-
-// deviations gives each other value of each argument, the likelier ones of all arguments first.
-func deviations(way *Way, picks []pick, hostile bool) [][]pick {
-	var all [][]pick
-	with := func(i int, p pick) {
-		if p != picks[i] {
-			all = append(all, slices.Clone(picks))
-			all[len(all)-1][i] = p
-		}
-	}
-	for i, p := range picks {
-		if hostile && way.arguments[i][p.choice].own != nil {
-			with(i, pick{p.choice, !p.own})
-		}
-		null := slices.IndexFunc(way.arguments[i], func(a argument) bool { return a.hostile && a.value.IsNull() })
-		if hostile && null >= 0 {
-			with(i, pick{choice: null})
-		}
-	}
-	for choice := 0; slices.ContainsFunc(way.arguments, func(values []argument) bool { return choice < len(values) }); choice++ {
-		for i, values := range way.arguments {
-			if choice < len(values) && (!values[choice].hostile || hostile && !values[choice].value.IsNull()) {
-				with(i, pick{choice: choice})
 			}
 		}
 	}
@@ -307,15 +281,20 @@ var (
 
 // wayStates gives the states of the rows that a way reads. A token that it hashes is also stored hashed.
 func (s *Search) wayStates(ctx context.Context, way *Way) []State {
-	if way.states != nil {
-		return way.states
+	if way.states == nil {
+		way.states = []State{}
+		s.World.Afresh(statesLane, func() { s.findStates(ctx, way) })
 	}
+	return way.states
+}
+
+func (s *Search) findStates(ctx context.Context, way *Way) {
 	all := []*refs.Clues{way.Clues}
 	for _, u := range way.Reads {
 		all = append(all, s.book.Expression(u.Relation, s.options.Conditions[u.Relation.Object()]...))
 	}
 	clues := refs.Join(all...)
-	way.states = s.statesIn(ctx, clues, clues.Tested, s.wayRow)
+	way.states = append(way.states, s.statesIn(ctx, clues, clues.Tested, s.wayRow)...)
 	if way.Field != nil {
 		way.states = slices.Concat(s.States(ctx, way.Field, record.Select), way.states)
 	}
@@ -349,8 +328,4 @@ func (s *Search) wayStates(ctx context.Context, way *Way) []State {
 			way.states = slices.Insert(way.states, 0, State{setting(row, name, fixture.Value{SQL: fmt.Sprintf(form, a.value.SQL)})})
 		}
 	}
-	if way.states == nil {
-		way.states = []State{}
-	}
-	return way.states
 }

@@ -63,6 +63,7 @@ func (s *Search) searchWay(ctx context.Context, found *Found, way *Way) {
 	}
 	if way.Served && way.Bypasses && !way.tells() && !wiped {
 		s.searchCallers(ctx, found, way, control)
+		s.searchInnerTenants(ctx, found, way, control)
 		s.searchStores(ctx, found, way, control)
 	}
 }
@@ -79,15 +80,6 @@ func gotPast(way *Way, control, refused *Effect) bool {
 		return progress(way, control) > progress(way, refused)
 	}
 	return control.Failure == nil && gist(control) != gist(refused)
-}
-
-// ownPicks gives the same picks with the caller's own values in place of the owner's.
-func (w *Way) ownPicks(picks []pick) []pick {
-	picks = slices.Clone(picks)
-	for i, p := range picks {
-		picks[i].own = w.arguments[i][p.choice].own != nil
-	}
-	return picks
 }
 
 // worksOnOwn reports whether the stranger gets a way's effect on their own rows, when that is declared.
@@ -204,6 +196,12 @@ func (s *Search) searchOwnCalls(ctx context.Context, found *Found, way *Way, con
 		}
 		if i := slices.IndexFunc(e.Last().Args, func(arg act.Arg) bool { return negative.MatchString(arg.Value.SQL) }); i >= 0 {
 			e.Bounded = s.refusesMuch(ctx, e, i)
+		}
+		if len(seen) == 0 && len(e.Touches) > 1 {
+			e.Again = s.Repeat(ctx, e.Trial, e.Path.Then(act.Path{Moves: e.Moves}))
+		}
+		if t := e.Attached(); t != nil {
+			e.Seen = s.seen(ctx, e, t.Subject, t.Subject.Row.Values.Only(t.Attached.Columns...))
 		}
 		if e.Extra = true; len(seen) < maxGoalStates && !invited && s.retries[stranger] < maxRetries/16 {
 			s.pursue(ctx, e)

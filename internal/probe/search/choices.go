@@ -80,11 +80,12 @@ func (s *Search) ownChoices(ctx context.Context, u *Subject, row *fixture.Row) (
 	t := u.Table
 	for _, column := range free(t) {
 		term := refs.Col(t.Relation, column.Name)
-		asked := s.book.About(t.Relation).Names(term) || s.book.Watched(term) && len(s.constants(term)) > 0
+		asked := s.book.About(t.Relation).Names(term) || s.book.Watched(term) && len(s.constants(term))+len(s.fields[term]) > 0
 		listed := len(s.model.Choices(t, column)) > 0
 		defaulted := len(s.model.Default(t, column)) > 0 && strings.Contains("SN", column.Type.Category)
 		managed := strings.Contains("ND", column.Type.Category) && t.By == owners.User && len(s.Setters(term)) > 0
-		stateful := listed || defaulted || managed || hints.Power.In(column.Name)
+		passedOn := column.Type.Category == "N" && slices.Contains(s.book.Triggers(t.Relation).Used, term)
+		stateful := listed || defaulted || managed || passedOn || hints.Power.In(column.Name)
 		secret := hints.IsSecret(column.Name) && column.Type.Category != "N"
 		if slices.Equal(t.PrimaryKey(), []string{column.Name}) || secret || !asked && !stateful {
 			continue

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/pgassay/pgassay/internal/pg/catalog"
 	"github.com/pgassay/pgassay/internal/probe/fixture"
@@ -72,19 +73,32 @@ func (s *Search) documents(ctx context.Context, way *Way, place int) []argument 
 	if len(fields) == 0 {
 		return nil
 	}
-	mine := func(p *fixture.Person) fixture.Value {
+	owned := func(p *fixture.Person) fixture.Values {
 		values := fields.With()
 		for key, of := range own {
 			if of != nil {
 				values[key] = of(p)
 			}
 		}
-		return fixture.Document(values)
+		return values
 	}
+	mine := func(p *fixture.Person) fixture.Value { return fixture.Document(owned(p)) }
 	listed := func(one fixture.Value) fixture.Value {
 		return fixture.Value{SQL: "jsonb_build_array(" + one.SQL + ")", Text: one.Text}
 	}
 	all := []argument{{value: fixture.Document(fields), own: mine, rows: rows}, {value: listed(fixture.Document(fields)), rows: rows, listed: true}}
+	for _, a := range slices.Clone(all) { // a check may be content with one item, or with some keys, that are the caller's
+		if a.listed || strings.HasPrefix(a.value.SQL, "jsonb_build_array") {
+			a.value.SQL = "'[]'::jsonb || " + mine(s.World.Stranger).SQL + " || " + a.value.SQL
+			all = append(all, argument{value: a.value, rows: rows, listed: true, hostile: true})
+		}
+	}
+	theirs := slices.DeleteFunc(fields.Names(), func(key string) bool { return own[key] == nil })
+	for _, key := range upTo(theirs, maxEdits) {
+		if len(theirs) > 1 {
+			all = append(all, argument{value: fixture.Document(owned(s.World.Stranger).With(fields.Only(key))), rows: rows, hostile: true})
+		}
+	}
 	for _, key := range upTo(amounts, 2) {
 		negative := fields.With(fixture.Values{key: {SQL: Negative, Text: Negative}})
 		all = append(all, argument{value: fixture.Document(negative), rows: rows, hostile: true})

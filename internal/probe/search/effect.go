@@ -62,6 +62,7 @@ type Effect struct {
 	Role    string // the actor's, in the tenant
 	Touches []Touch
 	Then    *Effect // what the actor could do after it, and not without it
+	Again   *Effect // the same call, made a second time
 	First   *Effect // the step that it needed
 
 	scans act.Scans // of an ordinary request on the row as it starts
@@ -89,6 +90,19 @@ type Effect struct {
 
 // Allowed reports whether the trial had its effect.
 func (e *Effect) Allowed() bool { return e != nil && e.Outcome == record.Allowed }
+
+// Attached gives the touch by which the actor pointed a row of their own at a parent of the owner's, or nil.
+func (e *Effect) Attached() *Touch {
+	return e.Touch(func(t Touch) bool { return t.Attached != nil })
+}
+
+// Touch gives the first touch that passes a test, or nil.
+func (e *Effect) Touch(test func(Touch) bool) *Touch {
+	if i := slices.IndexFunc(e.Touches, test); i >= 0 {
+		return &e.Touches[i]
+	}
+	return nil
+}
 
 // Wipes reports whether an effect emptied a table that held rows of the owner's.
 func (e *Effect) Wipes() bool {
@@ -141,6 +155,7 @@ type Touch struct {
 	Columns  []string     // read or changed
 	Old, New act.Cells
 	Points   map[*owners.Link]*fixture.Person // whose row each link leads to afterwards, or did before a delete
+	Attached *owners.Link                     // by which the actor pointed a row of their own at a parent of the owner's
 	Names    bool                             // it names the actor as its user or author, and did so before
 	Indirect bool                             // a trigger or a cascade did it
 	Emptied  bool                             // a truncate did it

@@ -59,17 +59,26 @@ func (s *Search) tryAll(ctx context.Context, trials []Trial) []*Effect {
 	return effects
 }
 
-// describe notes whether the owner sees a row that the stranger pointed at theirs, and whether an update would refuse what an insert took.
+// seen reports whether the owner reads more of a table's rows with some values after an effect.
+func (s *Search) seen(ctx context.Context, e *Effect, u *Subject, where fixture.Values) bool {
+	owner := s.World.Owner
+	m := act.Move{Actor: owner, Op: record.Select, Relation: u.Relation, Where: where, Columns: granted(u.Relation, owner).Select}
+	after := func(path act.Path) int {
+		return len(s.Stage.Run(ctx, path.Then(act.Path{Moves: []act.Move{m}})).Answer)
+	}
+	return after(e.Path) > after(act.Path{Rows: e.Rows, Given: e.Given})
+}
+
+// describe notes whether the owner sees a row that the stranger pointed at theirs and what a trigger copied into it,
+// and whether an update would refuse what an insert took.
 func (s *Search) describe(ctx context.Context, e *Effect) {
 	u := e.Subject
 	switch {
-	case e.Link != nil && e.Link.IsParent() && s.Cell(ctx, u, record.Select, s.World.Owner, nil).Outcome != record.Errored:
-		m := act.Move{Actor: s.World.Owner, Op: record.Select, Relation: u.Relation, Where: e.Chosen}
-		m.Columns = granted(u.Relation, m.Actor).Select
-		seenAfter := func(path act.Path) int {
-			return len(s.Stage.Run(ctx, path.Then(act.Path{Moves: []act.Move{m}})).Answer)
-		}
-		e.Seen = seenAfter(e.Path) > seenAfter(act.Path{Rows: e.Rows, Given: e.Given})
+	case e.Link != nil && e.Link.IsParent():
+		e.Seen = s.seen(ctx, e, u, e.Chosen)
+		e.Touches = append(e.Touches, slices.DeleteFunc(s.shown(ctx, e, s.Subjects), func(t Touch) bool {
+			return t.Side != Theirs || t.Known || t.OnlyKeys()
+		})...)
 	case e.Attempt == record.TryAddOwn && len(e.Chosen) == 1 && len(u.edits) > 0:
 		name := e.Chosen.Names()[0]
 		others := slices.DeleteFunc(slices.Clone(u.edits), func(edit fixture.Values) bool { return len(edit.Only(name)) > 0 })
@@ -161,6 +170,7 @@ func (s *Search) strangerMoves(ctx context.Context, u *Subject) []Trial {
 			} else {
 				continue
 			}
+			trials[len(trials)-1] = s.accompanied(ctx, trials[len(trials)-1])
 			trials[len(trials)-1].Link = l
 		}
 	}
@@ -174,7 +184,11 @@ func (s *Search) strangerMoves(ctx context.Context, u *Subject) []Trial {
 		switch m := t.Membership; {
 		case ours == nil || t.Column(l.Columns[0]).Generated:
 		case l.To != nil && l.To.Platform && !l.IsUser():
-		case m != nil && l == m.Member:
+		case m != nil && l == m.Member: // they put the owner in a tenant of their own
+			if !t.Personal && len(s.dependents(t.Relation)) > 0 && u.theirDraft != nil {
+				trials = append(trials, s.addOwn(ctx, u, record.TryTie, ours))
+				trials[len(trials)-1].Link = l
+			}
 		case m != nil && l == m.Tenant:
 			trials = append(trials, s.entries(ctx, u)...)
 		case l.IsParent() && (t.Owner != nil || l.To != nil):
@@ -210,6 +224,17 @@ func (s *Search) strangerMoves(ctx context.Context, u *Subject) []Trial {
 		}
 	}
 	return trials
+}
+
+// accompanied gives a write of one column that is also made with the values that a check demands along with it.
+func (s *Search) accompanied(ctx context.Context, t Trial) Trial {
+	if name := firstOf(t.Chosen.Names()); len(t.Chosen) == 1 && len(t.Paths) > 0 {
+		if along := s.companions(t.Subject.theirs, name, t.Chosen[name]); len(along) > 0 {
+			one, _ := s.possible(ctx, setting(t.Subject.theirs, name, t.Chosen[name]))
+			t.Paths = append(t.Paths, t.Paths[0].With(func(m *act.Move) { m.Values = m.Values.With(one.Values) }))
+		}
+	}
+	return t
 }
 
 // withReadyParent gives a trial that is also made with the row that it points at in the states that the table's triggers ask for.

@@ -142,8 +142,9 @@ func (s *Search) Do(ctx context.Context, unit Unit) (found Found, err error) {
 	return found, s.Stage.Err()
 }
 
-// The lanes in which values are minted: for one unit, and for what any unit may ask about.
-const unitLane, sharedLane = 0, 1
+// The lanes in which values are minted: for one unit, for what any unit may ask about, and for the states that a call is made in,
+// which must not hold its arguments by chance.
+const unitLane, sharedLane, statesLane = 0, 1, 2
 
 // Of gives the subjects that hold a relation's rows: one for a table, and one for each bucket or topic.
 func (s *Search) Of(relation *catalog.Relation) []*Subject { return s.byTable[relation] }

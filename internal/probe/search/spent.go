@@ -17,8 +17,7 @@ func (s *Search) searchSpent(ctx context.Context, found *Found, way *Way, contro
 		as = control.as
 	}
 	call := func(st State) *Effect {
-		up := setup{control.picks, slices.Concat(control.state, st), control.cleared}
-		return s.Try(ctx, as.apply(s.call(way, s.World.Stranger, up)))
+		return s.Try(ctx, as.apply(s.call(way, s.World.Stranger, control.in(control.state, st))))
 	}
 	fresh := call(nil)
 	var token *fixture.Row

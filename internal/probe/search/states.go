@@ -156,7 +156,7 @@ func (s *Search) States(ctx context.Context, u *Subject, op record.Op) []State {
 		}
 	})
 	if u.Bucket != nil {
-		states = append(states, s.folderStates(u, own)...)
+		states = append(states, s.fileStates(u, own)...)
 	}
 	u.states[op] = states
 	return states
@@ -177,28 +177,6 @@ func related(u *Subject, t *owners.Table) bool {
 		return l.To == u.Table || oneToOne && slices.Contains(above, l.To)
 	})
 	return u.Table.Platform || t.Personal || slices.Contains(above, t) || beside
-}
-
-// folderStates puts the owner's file in each first folder that a policy names, as it may name one for files that all can see.
-// Where a policy goes by how a path starts, it also tries a folder that starts like the stranger's, as 12 does like 1.
-func (s *Search) folderStates(u *Subject, clues *refs.Clues) []State {
-	var states []State
-	first := refs.Col(u.Relation, "name")
-	first.Part = 1
-	for _, folder := range clues.Constants(first) {
-		if !strings.HasPrefix(u.Row.Values["name"].Text, folder+"/") {
-			states = append(states, State{setting(u.Row, "name", fixture.Literal(folder+"/file.png"))})
-		}
-	}
-	key := u.Bucket.segments[0]
-	byStart := key.Kind == refs.Column && slices.Contains(clues.Compared(refs.Col(u.Relation, "name"), refs.Column), key)
-	if byStart && u.theirs != nil && key.Relation.Column(key.Name).Type.Base != "uuid" {
-		folder, _, _ := strings.Cut(u.theirs.Values["name"].Text, "/")
-		one := setting(u.Row, "name", fixture.Literal(folder+"0/file.png"))
-		one.Alike = true
-		states = append(states, State{one})
-	}
-	return states
 }
 
 // statesIn gives each other value of some columns on its own, and then one value of each at once. It leaves out what the checks refuse.

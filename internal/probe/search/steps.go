@@ -156,55 +156,6 @@ func (s *Search) pursue(ctx context.Context, step *Effect) {
 	}
 }
 
-// maxFollowUps bounds the calls that are made with what a step wrote.
-const maxFollowUps = 4
-
-// followUps lists the second steps: to change the row that was just added, or to hand what is in it to a function.
-func (s *Search) followUps(ctx context.Context, step *Effect) []Trial {
-	u, written := step.Subject, step.Last().Values
-	if u == nil || u.Bucket != nil {
-		return nil
-	}
-	var trials []Trial
-	heeded := func(g goal) bool { return slices.Contains(g.terms, refs.Col(u.Relation, step.Link.Columns[0])) }
-	if step.Op == record.Insert && step.Link != nil && slices.ContainsFunc(s.dependents(u.Relation), heeded) {
-		where := written.Only(owners.Columns(u.Table.Links)...).Sent()
-		added := &fixture.Row{Table: u.Table, Person: step.Actor, Values: u.Row.Values.With(written, cellValues(step, u))}
-		_, tested := s.ownChoices(ctx, u, added)
-		for _, chosen := range tested {
-			trials = append(trials, s.change(u, &fixture.Row{Table: u.Table, Key: where}, record.TryAfterSteps, step.Actor, chosen))
-		}
-	}
-	calls := 0
-	for _, way := range s.Ways {
-		heeds := func(name string) bool { return slices.Contains(way.Clues.Used, refs.Col(u.Relation, name)) }
-		builds := slices.Contains(way.Reads, u) && len(way.Clues.Writes) > 0 && slices.ContainsFunc(step.Chosen.Names(), heeds)
-		callable := way.Served && way.Function != nil && way.open(step.Actor)
-		wiped := u.Owned() && way.empties(u.Relation) // to call it at all is the fault
-		if builds && callable && !wiped && calls < maxFollowUps && s.retries[step.Actor] < maxRetries {
-			if t, ok := s.handing(ctx, way, step); ok {
-				trials, calls, s.retries[step.Actor] = append(trials, t), calls+1, s.retries[step.Actor]+1
-			}
-		}
-	}
-	return trials
-}
-
-// cellValues gives the flags and states of the row that a step wrote, as they are after its defaults.
-func cellValues(step *Effect, u *Subject) fixture.Values {
-	values := fixture.Values{}
-	for _, t := range step.Touches {
-		for _, column := range free(u.Table) {
-			if text, present := t.New[column.Name]; t.Subject == u && present && strings.Contains("BES", column.Type.Category) {
-				values[column.Name] = fixture.Literal(text)
-			} else if t.Subject == u && !present {
-				values[column.Name] = fixture.Null
-			}
-		}
-	}
-	return values
-}
-
 // opened gives the goals that go by what a step changed.
 func (s *Search) opened(step *Effect) []goal {
 	var goals []goal
@@ -243,8 +194,8 @@ func (s *Search) gain(ctx context.Context, step *Effect, instead act.Path) *Effe
 			s.cut = "there were too many requests to try again after its writes"
 			return best
 		}
-		e := s.Try(ctx, standing{before: step.Path, actor: step.Actor}.apply(t))
-		if !e.Allowed() || !e.beyond(s.without(ctx, e, instead)) {
+		e := s.reach(ctx, step, t, instead)
+		if e == nil {
 			continue
 		}
 		if e.First = step; !e.Introduces() && e.Touches[0].Side == Theirs {
@@ -254,6 +205,28 @@ func (s *Search) gain(ctx context.Context, step *Effect, instead act.Path) *Effe
 		}
 	}
 	return best
+}
+
+// reach gives the effect of a trial after a step, if it goes beyond its control. A call that the step only got past a refusal
+// is made again with the rows in each state.
+func (s *Search) reach(ctx context.Context, step *Effect, t Trial, instead act.Path) *Effect {
+	after := standing{before: step.Path, actor: step.Actor}
+	gains := func(e *Effect) bool { return e.Allowed() && e.beyond(s.without(ctx, e, instead)) }
+	e := s.Try(ctx, after.apply(t))
+	if gains(e) {
+		return e
+	} else if t.Way == nil || e.Unready || len(e.Touches) > 0 {
+		return nil
+	}
+	if refused := s.without(ctx, e, instead); !refused.Raised() || !gotPast(t.Way, e, refused) {
+		return nil
+	}
+	for _, st := range upTo(s.wayStates(ctx, t.Way), maxValues) {
+		if e := s.Try(ctx, after.apply(s.call(t.Way, step.Actor, s.usual(ctx, t.Way).in(st)))); gains(e) {
+			return e
+		}
+	}
+	return nil
 }
 
 // without repeats the last move of an effect after the same arrangements, with other moves before it.
@@ -353,7 +326,7 @@ func (e *Effect) Introduces() bool {
 // aim gives an actor's ordinary request for a goal.
 func (s *Search) aim(ctx context.Context, g goal, actor *fixture.Person) Trial {
 	if g.way != nil {
-		return s.call(g.way, actor, setup{picks: make([]pick, len(s.arguments(ctx, g.way)))})
+		return s.call(g.way, actor, s.usual(ctx, g.way))
 	}
 	return s.Plain(g.subject, g.op, actor, nil)
 }

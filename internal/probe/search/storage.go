@@ -59,7 +59,7 @@ func (s *Search) buckets(ctx context.Context, objects *catalog.Relation) []*Subj
 		b := &Bucket{ID: id, Public: public || !exists && hints.PublicFile.In(id), Assumed: !exists}
 		for _, policy := range objects.Policies {
 			named := s.book.Policy(policy).Constants(column)
-			if len(named) == 0 || slices.Contains(named, id) || strings.Contains(policy.Using+policy.WithCheck, "bucket_id <>") {
+			if len(named) == 0 || slices.Contains(named, id) || s.spills(ctx, objects, policy, id) {
 				b.policies = append(b.policies, policy)
 			}
 		}
@@ -71,6 +71,34 @@ func (s *Search) buckets(ctx context.Context, objects *catalog.Relation) []*Subj
 		subjects = append(subjects, u)
 	}
 	return subjects
+}
+
+// spills reports whether a policy that names other buckets may still hold in this one, as through an OR without its brackets.
+// The planner tells: it gives up on a condition that the bucket alone makes false.
+func (s *Search) spills(ctx context.Context, objects *catalog.Relation, policy *catalog.Policy, id string) bool {
+	others := objects.ColumnList(slices.DeleteFunc(columnNames(objects), func(name string) bool { return name == "bucket_id" }))
+	return slices.ContainsFunc([]string{policy.Using, policy.WithCheck}, func(condition string) bool {
+		if !strings.Contains(condition, "bucket_id") {
+			return false
+		}
+		plan, err := s.Stage.Ask(ctx, fmt.Sprintf("explain (format json) select from (select %s::text as bucket_id, %s from %s) objects where %s",
+			fixture.Quote(id), others, objects.SQL, condition))
+		return err != nil || !strings.Contains(string(plan[0][0]), `"One-Time Filter": "false"`)
+	})
+}
+
+// extensions gives those that a bucket's policies ask of a file's name, or else a usual one.
+func (b *Bucket) extensions() []string {
+	var all []string
+	for _, policy := range b.policies {
+		for _, match := range fileExtension.FindAllStringSubmatch(policy.Using+policy.WithCheck, -1) {
+			all = ordered.Add(all, match[1])
+		}
+	}
+	if len(all) == 0 {
+		return []string{"png"}
+	}
+	return all
 }
 
 // layOut works out a bucket's paths from what its policies compare each folder with. Left to itself, the first is the user's id.
@@ -157,6 +185,32 @@ func (s *Search) stock(ctx context.Context, u *Subject) (err error) {
 	return err
 }
 
+// fileStates gives the owner's file each first folder and extension that a policy names, as it may for files that all can see.
+// Where a policy goes by how a path starts, it also tries a folder that starts like the stranger's, as 12 does like 1.
+func (s *Search) fileStates(u *Subject, clues *refs.Clues) []State {
+	var states []State
+	first := refs.Col(u.Relation, "name")
+	first.Part = 1
+	for _, folder := range clues.Constants(first) {
+		if !strings.HasPrefix(u.Row.Values["name"].Text, folder+"/") {
+			states = append(states, State{setting(u.Row, "name", fixture.Literal(folder+"/file.png"))})
+		}
+	}
+	for _, extension := range u.Bucket.extensions()[1:] {
+		name := joined(".", u.Row.Values["name"], fixture.Literal(extension))
+		states = append(states, State{setting(u.Row, "name", name)})
+	}
+	key := u.Bucket.segments[0]
+	byStart := key.Kind == refs.Column && slices.Contains(clues.Compared(refs.Col(u.Relation, "name"), refs.Column), key)
+	if byStart && u.theirs != nil && key.Relation.Column(key.Name).Type.Base != "uuid" {
+		folder, _, _ := strings.Cut(u.theirs.Values["name"].Text, "/")
+		one := setting(u.Row, "name", fixture.Literal(folder+"0/file.png"))
+		one.Alike = true
+		states = append(states, State{one})
+	}
+	return states
+}
+
 // filed gives the values of a person's file, and the rows that its path refers to.
 func (s *Search) filed(u *Subject, person *fixture.Person, name string) (fixture.Values, []*fixture.Row) {
 	needs := []*fixture.Row{u.Bucket.row, s.World.Has(s.model.Users, person)}
@@ -178,13 +232,7 @@ func (s *Search) filed(u *Subject, person *fixture.Person, name string) (fixture
 	} else {
 		name += "-" + s.World.Mark()
 	}
-	extension := "png"
-	for _, policy := range slices.Backward(u.Bucket.policies) {
-		if match := fileExtension.FindStringSubmatch(policy.Using + policy.WithCheck); match != nil {
-			extension = match[1]
-		}
-	}
-	path := joined("/", append(parts, fixture.Literal(name+"."+extension))...)
+	path := joined("/", append(parts, fixture.Literal(name+"."+u.Bucket.extensions()[0]))...)
 	return fixture.Values{"bucket_id": fixture.Literal(u.Bucket.ID), "name": path}.With(uploader(u.Relation, person)), needs
 }
 

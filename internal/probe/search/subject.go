@@ -77,8 +77,10 @@ func (s *Search) Deciding(u *Subject, op record.Op, roles ...string) *refs.Clues
 }
 
 func (s *Search) findSubjects(ctx context.Context) {
+	publicBuckets, _ := s.Stage.Ask(ctx, "select 1 from storage.buckets where public limit 1") // a database may have no Storage
 	for _, relation := range s.book.Catalog.Relations {
 		u := &Subject{Relation: relation, Table: s.model.Of(relation)}
+		offered := len(relation.Policies)+len(publicBuckets) > 0 // else only a view or a function reaches a file
 		subjects := []*Subject{u}
 		switch object := relation.Object(); {
 		case object == catalog.AuthUsers || relation.IsTable() && u.Table.Account(): // only a view or a function reaches it
@@ -87,7 +89,7 @@ func (s *Search) findSubjects(ctx context.Context) {
 			continue
 		case object == catalog.RealtimeMessages:
 			subjects = s.topics(ctx, relation)
-		case object == catalog.StorageObjects && (len(relation.Policies) > 0 || slices.Contains(s.book.All().Reads, relation)):
+		case object == catalog.StorageObjects && (offered || slices.Contains(s.book.All().Reads, relation)):
 			subjects = s.buckets(ctx, relation)
 		case !relation.IsTable() || relation.Platform && (len(relation.Policies) == 0 || relation.Schema == "auth"):
 			continue
@@ -106,7 +108,7 @@ func (s *Search) findSubjects(ctx context.Context) {
 			u.Tenancy = s.tenancy(u.Table.Tenancy, s.book.Relation(relation))
 		}
 		s.byTable[relation] = subjects
-		if relation.Object() != catalog.StorageObjects || len(relation.Policies) > 0 { // else only a view or a function reaches it
+		if relation.Object() != catalog.StorageObjects || offered {
 			s.Subjects = append(s.Subjects, subjects...)
 		}
 	}

@@ -83,7 +83,7 @@ func (w *sweep) aboutCaller() bool { return w.way.tells() && w.way.Clues.AsksWho
 
 // begin makes the control's call on the rows as they start, and then in its state. The scans say which states can be left out.
 func (w *sweep) begin(ctx context.Context) (first *Effect, scans act.Scans) {
-	plain := setup{w.control.picks, nil, w.control.cleared}
+	plain := w.control.in()
 	prunes := w.actor.Actor.Outsider() && !w.plainOnly() && !w.conditioned() && !w.aboutCaller() && !w.mayEcho()
 	if prunes && len(w.way.Clues.Empties) == 0 && len(w.wayStates(ctx, w.way)) > 0 {
 		scans = w.Stage.Scanning(ctx, w.way.Clues.Reads, w.call(w.way, w.actor, plain).Paths[0], func() { first = w.try(ctx, plain) })
@@ -108,19 +108,20 @@ func (w *sweep) others(ctx context.Context, first *Effect, scans act.Scans) (all
 		arguments = sweptPicks(way, control.picks, turnedAway && !w.Low(w.WayTenancy(way), w.actor))
 	}
 	for _, picks := range arguments {
-		all = append(all, setup{picks, control.state, control.cleared})
+		all = append(all, control.with(picks))
 	}
 	cutOff := way.crowded() && w.says(way, limited) && first.Failure == nil && len(first.Answer) > 0
 	if outsider && !control.alone && cutOff {
-		all = append(all, setup{control.picks, control.state, cleared{true, control.vacant}})
+		all = append(all, control.setup)
+		all[len(all)-1].alone = true
 	}
 	if outsider && !w.aboutCaller() && !turnedAway || w.conditioned() {
 		for _, st := range w.sweptStates(ctx, way, scans) {
-			all = append(all, setup{control.picks, st, control.cleared})
+			all = append(all, control.in(st))
 		}
 	}
 	if stranger && way.Bypasses && !way.Helper {
-		all = append(all, w.further(ctx, way, control, first)...)
+		all = slices.Concat(all, w.crossings(way, control.setup), switched(way, control.setup), w.further(ctx, way, control, first))
 	}
 	return all
 }
@@ -170,21 +171,6 @@ func (e *Effect) compareWith(control *Effect) {
 	}
 }
 
-// sweptPicks gives the other arguments that a caller tries. One who was turned away may get further only by their own id, or none.
-func sweptPicks(way *Way, control []pick, turnedAway bool) [][]pick {
-	all := deviations(way, control, true)
-	if owners := make([]pick, len(control)); !slices.Equal(owners, control) { // the control may have left the owner out of it
-		all = slices.Concat(deviations(way, owners, true)[:len(owners)], all, deviations(way, owners, false))
-	}
-	most := max(maxSweep, 3*len(control))
-	if turnedAway {
-		most = 2 * len(control)
-	} else if way.Dynamic {
-		most *= 3
-	}
-	return upTo(all, most)
-}
-
 // sweptStates gives the other states that a caller tries, after a plain call that looked into some tables.
 func (s *Search) sweptStates(ctx context.Context, way *Way, scans act.Scans) []State {
 	states := slices.DeleteFunc(slices.Clone(s.wayStates(ctx, way)), func(st State) bool {
@@ -203,7 +189,7 @@ func (s *Search) further(ctx context.Context, way *Way, control candidate, first
 	var all []setup
 	if way.Writes && control.state.Aged() {
 		for _, picks := range deviations(way, control.picks, true) {
-			all = append(all, setup{picks, nil, control.cleared})
+			all = append(all, control.with(picks).in())
 		}
 	}
 	for _, u := range way.Reads {
@@ -217,7 +203,7 @@ func (s *Search) further(ctx context.Context, way *Way, control candidate, first
 				both := slices.Concat(open, st)
 				apart := len(st) == 1 && len(open.on(st[0].Row).Only(st[0].Column)) == 0 && st[0].Row.Table.LinkOn(st[0].Column) == nil
 				if apart && s.Cell(ctx, u, record.Select, first.Actor, both).Outcome == record.Denied {
-					all = append(all, setup{control.picks, both, control.cleared})
+					all = append(all, control.in(both))
 				}
 			}
 		}
@@ -251,6 +237,8 @@ func (t Touch) direction() (chosen []string) {
 			chosen = append(chosen, fmt.Sprint(t.Moved(name) > 0))
 		} else if worded || t.Subject.Table.LinkOn(name) != nil {
 			chosen = append(chosen, t.New[name])
+		} else if t.Subject.Table.Platform { // such as the tenant in a user's metadata
+			chosen = append(chosen, fixture.MarksIn(t.New[name])...)
 		}
 	}
 	return chosen

@@ -67,11 +67,14 @@ func (s *Search) Shows(ctx context.Context, u *Subject, actor *fixture.Person) [
 }
 
 func (s *Search) tableRecord(relation *catalog.Relation) record.Table {
-	table := record.Table{Object: relation.Object(), RLS: relation.RLS, Ownership: s.model.Of(relation).Record()}
+	return record.Table{Object: relation.Object(), RLS: relation.RLS, Ownership: s.model.Of(relation).Record(), Columns: columnNames(relation)}
+}
+
+func columnNames(relation *catalog.Relation) (names []string) {
 	for _, column := range relation.Columns {
-		table.Columns = append(table.Columns, column.Name)
+		names = append(names, column.Name)
 	}
-	return table
+	return names
 }
 
 // Grid gives the effect of every ordinary request on a subject: by each actor, in each state.

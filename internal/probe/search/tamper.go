@@ -46,7 +46,7 @@ func (s *Search) searchTampering(ctx context.Context, way *Way, actor *fixture.P
 		return nil
 	}
 	for _, picks := range append([][]pick{control.picks}, sweptPicks(way, control.picks, false)...) {
-		t := s.call(way, actor, setup{picks, control.state, control.cleared})
+		t := s.call(way, actor, control.with(picks))
 		if path, tampering := s.tampering(ctx, way, t.Paths[0]); tampering != nil {
 			e := s.through(ctx, t, path)
 			e.Tampering, e.Outcome, e.Touches = tampering, record.Allowed, nil

@@ -39,6 +39,9 @@ func (s *Search) searchViewWrites(ctx context.Context, found *Found, way *Way, a
 					found.add(s.Try(ctx, s.throughView(way, u, op, actor, st)))
 				}
 			}
+			if op == record.Update && u.theirs != nil && granted(view, s.World.Stranger).Allows(op) {
+				s.searchViewChoices(ctx, found, way, u)
+			}
 		}
 	}
 }
@@ -60,18 +63,40 @@ func (s *Search) searchViewMerges(ctx context.Context, found *Found, way *Way, u
 	}
 }
 
-// throughView gives a write to a table, with its columns under the names that a view gives them.
-func (s *Search) throughView(way *Way, u *Subject, op record.Op, actor *fixture.Person, st State) Trial {
-	renamed := func(values fixture.Values) fixture.Values {
-		shown, taken := fixture.Values{}, map[string]bool{}
-		for _, column := range way.View.Columns {
-			source := s.book.Source(refs.Col(way.View, column.Name))
-			if value, ok := values[source.Name]; ok && source.Relation == u.Table.Relation && !taken[source.Name] {
-				shown[column.Name], taken[source.Name] = value, true
-			}
+// searchViewChoices has the stranger set through a view each value of their own row that the table itself keeps from them.
+func (s *Search) searchViewChoices(ctx context.Context, found *Found, way *Way, u *Subject) {
+	stranger := s.World.Stranger
+	choices, _ := s.ownChoices(ctx, u, u.theirs)
+	for _, chosen := range choices {
+		m := act.Move{Actor: stranger, Op: record.Update, Relation: way.View}
+		m.Where, m.Values = s.inView(way.View, u, u.theirs.Key), s.inView(way.View, u, chosen)
+		if len(m.Values) < len(chosen) || s.Try(ctx, s.change(u, u.theirs, record.TryChangeOwn, stranger, chosen)).Allowed() {
+			continue
 		}
-		return shown
+		t := Trial{Attempt: record.TryChangeOwn, Op: m.Op, Way: way, Actor: stranger}
+		if e := s.through(ctx, t, act.Path{Rows: []*fixture.Row{u.theirs}, Moves: []act.Move{m}}); len(e.Touches) > 0 {
+			e.Extra = true
+			s.pursue(ctx, e)
+			found.add(e)
+		}
 	}
+}
+
+// inView gives those values of a table's columns that a view shows, under the names that it gives them.
+func (s *Search) inView(view *catalog.Relation, u *Subject, values fixture.Values) fixture.Values {
+	shown, taken := fixture.Values{}, map[string]bool{}
+	for _, column := range view.Columns {
+		source := s.book.Source(refs.Col(view, column.Name))
+		if value, ok := values[source.Name]; ok && source.Relation == u.Table.Relation && !taken[source.Name] {
+			shown[column.Name], taken[source.Name] = value, true
+		}
+	}
+	return shown
+}
+
+// throughView gives a write to a table through a view.
+func (s *Search) throughView(way *Way, u *Subject, op record.Op, actor *fixture.Person, st State) Trial {
+	renamed := func(values fixture.Values) fixture.Values { return s.inView(way.View, u, values) }
 	m := act.Move{Actor: actor, Op: op, Relation: way.View, Where: renamed(u.Row.Key)}
 	if len(m.Where) < len(u.Row.Key) {
 		m.Where = renamed(u.Row.Values.With(st.on(u.Row)).Comparable(u.Table))

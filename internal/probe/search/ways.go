@@ -96,6 +96,7 @@ func (s *Search) fieldOf(way *Way) *Subject {
 // study fills in what a way's code reads and writes, and with whose rights. The subjects are given by their names in lower case.
 func (s *Search) study(way *Way, byName map[string][]*Subject) {
 	way.Bypasses = way.View != nil && !way.View.Invoker || len(way.Clues.Empties) > 0 // no policy applies to truncate
+	way.Bypasses = way.Bypasses || s.setsClaim(way)
 	way.Dynamic = s.says(way, dynamicSQL)
 	for _, f := range way.Clues.Calls {
 		way.code, way.Bypasses = way.code+"\n"+f.Body, way.Bypasses || f.Definer
@@ -204,19 +205,6 @@ func (w *Way) open(actor *fixture.Person) bool {
 	return slices.Contains(w.Function.Callers, catalog.Authenticated)
 }
 
-// setup is one choice of arguments and of the state of the rows.
-type setup struct {
-	picks []pick
-	state State
-	cleared
-}
-
-// cleared says which rows are out of a call's way.
-type cleared struct {
-	alone  bool     // the stored ones
-	vacant *Subject // the owner's row of this, for a function that adds one only where there is none
-}
-
 // call gives the trial of a way by an actor.
 func (s *Search) call(way *Way, actor *fixture.Person, up setup) Trial {
 	t := Trial{Attempt: record.TryCall, Op: record.Call, Way: way, Actor: actor, State: up.state}
@@ -241,7 +229,7 @@ func (s *Search) call(way *Way, actor *fixture.Person, up setup) Trial {
 	if len(deletes) > 0 {
 		path.Given = []string{fixture.Quietly(deletes...)}
 	}
-	path = path.Then(up.state.Arranged())
+	path = path.Then(up.state.Arranged()).Then(up.mirror.Arranged())
 	for i, p := range up.picks {
 		if arg := way.arguments[i][p.choice]; !arg.omitted {
 			value := arg.value
@@ -312,7 +300,8 @@ func (s *Search) presented(ctx context.Context, e *Effect) []Cell {
 		written = append(written, m.Marks()...)
 	}
 	for _, mark := range ordered.Distinct(e.Last().Marks()) {
-		sources := s.sources(mark, e.State, e.Way.Reads)
+		emptied := func(c Cell) bool { return e.State.on(c.Row)[c.Column].IsNull() }
+		sources := slices.DeleteFunc(s.sources(mark, e.State, e.Way.Reads), emptied)
 		known := func(c Cell) bool { return s.knows(ctx, e, c) }
 		if len(sources) == 0 || slices.Contains(written, mark) {
 			continue

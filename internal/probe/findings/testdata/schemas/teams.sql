@@ -57,7 +57,7 @@ create policy edit on workspaces for update using (has_level(id, 'admin'));
 revoke update on workspaces from anon, authenticated;
 grant update (name, slug) on workspaces to authenticated;
 create policy see on seats for select using (has_level(workspace));
-create policy manage on seats for all using (has_level(workspace, 'admin'));
+create policy manage on seats for all using (has_level(workspace, 'admin') and has_level(workspace, level));
 create policy leave on seats for delete using (person = me());
 create policy manage on invitations using (has_level(workspace, 'admin'));
 create policy mine on invitations for select using (email = auth.jwt() ->> 'email');

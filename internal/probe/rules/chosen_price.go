@@ -1,0 +1,53 @@
+package rules
+
+import (
+	"github.com/pgassay/pgassay/internal/probe/hints"
+	"github.com/pgassay/pgassay/internal/probe/owners"
+	"github.com/pgassay/pgassay/internal/probe/refs"
+	"github.com/pgassay/pgassay/internal/probe/search"
+	"github.com/pgassay/pgassay/internal/record"
+)
+
+var _ = rule(Rule{
+	ID: "chosen_price",
+	Doc: "A user adds an order or a purchase for something that has a price which they cannot change, and chooses what it costs: in " +
+		"the row, or as the argument of a function that never reads that price. It is a question.",
+	Fix: "Take the price from the row of what is bought, in a trigger or a security definer function, and not from the request.",
+	Check: func(e *search.Effect, in Intent) (Finding, bool) {
+		inserts := atStart(e) && e.Actor.Actor == record.Owner && e.Op == record.Insert
+		if !inserts && (e.Way == nil || !writesOwn(e)) {
+			return nothing()
+		}
+		for i, t := range e.Touches {
+			table := t.Subject.Table
+			bought := t.Op == record.Insert && !t.Indirect && hints.Dealing.In(table.Name) && !hints.Ledger.In(table.Name)
+			if !bought || in.access(t.Subject).Protected != nil {
+				continue
+			}
+			for _, name := range t.Follows {
+				charged := isAmount(table, table.Column(name)) && (hints.Price.In(name) || hints.Charge.In(name))
+				if listed := in.listPrice(e, &t); listed != "" && charged {
+					f, found := open.on(e, &e.Touches[i], "a user chose %s of their row of %s, whatever %s says", name, place(t.Subject), listed)
+					f.Columns = []string{name}
+					return f, found
+				}
+			}
+		}
+		return nothing()
+	},
+})
+
+// listPrice names the price of a row that a new one points at, when a stranger can see and not change it, and the request never read it.
+func (in Intent) listPrice(e *search.Effect, t *search.Touch) string {
+	table, stranger := t.Subject.Table, in.Search.World.Stranger
+	code := refs.Join(in.clues(e), in.book.Triggers(table.Relation))
+	for _, l := range table.Where(func(l *owners.Link) bool { return !l.IsUser() && t.New[l.Columns[0]] != "" && in.shareable(l.To) }) {
+		for _, column := range l.To.Columns {
+			priced := isAmount(l.To, column) && hints.Price.In(column.Name) && !code.Names(refs.Col(l.To.Relation, column.Name))
+			if priced && !in.Can(in.Search.Of(l.To.Relation)[0], record.Update, stranger) {
+				return l.To.Object() + "." + column.Name
+			}
+		}
+	}
+	return ""
+}

@@ -1,0 +1,2 @@
+-- Expect: open chosen_price
+drop trigger charge on orders;

@@ -1,0 +1,158 @@
+package search
+
+import (
+	"context"
+	"slices"
+
+	"github.com/pgassay/pgassay/internal/probe/fixture"
+	"github.com/pgassay/pgassay/internal/probe/refs"
+)
+
+// setup is one choice of arguments and of the state of the rows.
+type setup struct {
+	picks  []pick
+	state  State
+	mirror State    // of the caller's own rows
+	alone  bool     // the stored rows are out of the way
+	vacant *Subject // and so is the owner's row of this, for a function that adds one only where there is none
+}
+
+// usual gives the setup with the likeliest value of each argument.
+func (s *Search) usual(ctx context.Context, way *Way) setup {
+	return setup{picks: make([]pick, len(s.arguments(ctx, way)))}
+}
+
+func (up setup) with(picks []pick) setup { up.picks = picks; return up }
+
+func (up setup) in(states ...State) setup { up.state = slices.Concat(states...); return up }
+
+// pick chooses among an argument's values.
+type pick struct {
+	choice int
+	own    bool
+}
+
+// picking gives the same picks with another in one place.
+func picking(picks []pick, place int, p pick) []pick {
+	picks = slices.Clone(picks)
+	picks[place] = p
+	return picks
+}
+
+// ownPicks gives the same picks with the caller's own values in place of the owner's.
+func (w *Way) ownPicks(picks []pick) []pick {
+	picks = slices.Clone(picks)
+	for i, p := range picks {
+		picks[i].own = w.arguments[i][p.choice].own != nil
+	}
+	return picks
+}
+
+// deviations gives each other value of each argument, the likelier ones of all arguments first.
+func deviations(way *Way, picks []pick, hostile bool) [][]pick {
+	var all [][]pick
+	with := func(i int, p pick) {
+		if p != picks[i] {
+			all = append(all, picking(picks, i, p))
+		}
+	}
+	for i, p := range picks {
+		if hostile && way.arguments[i][p.choice].own != nil {
+			with(i, pick{p.choice, !p.own})
+		}
+		null := slices.IndexFunc(way.arguments[i], func(a argument) bool { return a.hostile && a.value.IsNull() })
+		if hostile && null >= 0 {
+			with(i, pick{choice: null})
+		}
+	}
+	for choice := 0; slices.ContainsFunc(way.arguments, func(values []argument) bool { return choice < len(values) }); choice++ {
+		for i, values := range way.arguments {
+			if choice < len(values) && (!values[choice].hostile || hostile && !values[choice].value.IsNull()) {
+				with(i, pick{choice: choice})
+			}
+		}
+	}
+	return all
+}
+
+// sweptPicks gives the other arguments that a caller tries. One who was turned away may get further only by their own id, or none.
+func sweptPicks(way *Way, control []pick, turnedAway bool) [][]pick {
+	all := deviations(way, control, true)
+	if owners := make([]pick, len(control)); !slices.Equal(owners, control) { // the control may have left the owner out of it
+		all = slices.Concat(deviations(way, owners, true)[:len(owners)], all, deviations(way, owners, false))
+	}
+	most := max(maxSweep, 3*len(control))
+	if turnedAway {
+		most = 2 * len(control)
+	} else if way.Dynamic {
+		most *= 3
+	}
+	return upTo(all, most)
+}
+
+// crossings has the stranger do with their own rows what the control did with the owner's, but for one of those rows at a time.
+// A function may check every argument except one.
+func (s *Search) crossings(way *Way, control setup) (all []setup) {
+	own := control.with(way.ownPicks(control.picks))
+	var places []int
+	for i, p := range own.picks {
+		if !p.own {
+			continue
+		}
+		places = append(places, i)
+		for _, one := range control.state {
+			t := one.Row.Table
+			named := slices.Contains(way.arguments[i][p.choice].rows, one.Row) && t.Owner != nil && t.Membership == nil
+			shareable := t.LinkOn(one.Column) == nil && len(fixture.MarksIn(one.Value().SQL)) == 0
+			if row := s.World.Has(t, s.World.Stranger); row != nil && named && shareable && !t.Personal && !t.Bestows {
+				one.Row = row
+				own.mirror = append(own.mirror, one)
+			}
+		}
+	}
+	if len(places) < 2 || len(places) == 2 && len(own.mirror) == 0 { // the deviations of the control are the same
+		return nil
+	}
+	for _, i := range places {
+		crossed := own.with(picking(own.picks, i, pick{choice: own.picks[i].choice}))
+		if len(own.mirror) > 0 { // the owner's rows may not need the state
+			all = append(all, crossed.in())
+		}
+		all = append(all, crossed)
+	}
+	return all
+}
+
+// switched gives the setups in which two arguments change together, where each chooses a branch of the code or names a row.
+// One that shows rows in some state gets each switch on the rows as they start too.
+func switched(way *Way, control setup) (all []setup) {
+	type change struct {
+		place int
+		pick
+	}
+	var changes []change
+	for i, p := range control.picks {
+		if way.arguments[i][p.choice].own != nil {
+			changes = append(changes, change{i, pick{p.choice, true}})
+		}
+		branches := way.Clues.Compared(refs.Argument(i), refs.Const)
+		for choice, a := range way.arguments[i] {
+			flag := way.Function.Args[i].Type.Category == "B" && !a.omitted && !a.hostile
+			if choice != p.choice && (flag || slices.Contains(branches, refs.Term{Kind: refs.Const, Name: a.value.Text})) {
+				changes = append(changes, change{i, pick{choice: choice}})
+			}
+		}
+	}
+	for i, a := range changes {
+		for _, b := range changes[:i+1] {
+			both := control.with(picking(picking(control.picks, a.place, a.pick), b.place, b.pick))
+			if a.place != b.place && (!a.own || !b.own) {
+				all = append(all, both)
+			}
+			if (a == b || a.place != b.place) && !a.own && !b.own && len(control.state) > 0 && !way.Writes {
+				all = append(all, both.in())
+			}
+		}
+	}
+	return upTo(all, maxSweep)
+}
