@@ -270,7 +270,7 @@ func (s *Search) inDocuments(way *Way, term refs.Term) []argument {
 	for _, field := range fields {
 		if row := s.World.Has(s.model.Of(field.Relation), s.World.Owner); row != nil {
 			value := fixture.Literal(s.World.Mark())
-			stored := setting(row, field.Name, fixture.Document(fixture.Values{field.Key: value}))
+			stored := setting(row, field.Name, row.Amended(field.Name, field.Key, value.Text))
 			all = append(all, argument{value: value, rows: []*fixture.Row{row}, stored: State{stored}})
 		}
 	}

@@ -45,7 +45,7 @@ func (one Setting) Condition() string {
 	switch {
 	case one.Actors:
 		return column.SQL + " = auth.uid()"
-	case value.Amendment() != "":
+	case value.Amendment() != "" && len(fixture.MarksIn(value.Amendment())) == 0:
 		return column.SQL + "::jsonb @> " + value.Amendment()
 	case len(fixture.MarksIn(value.SQL)) > 0 || strings.HasPrefix(value.SQL, "array_fill"):
 		return column.SQL + " is not null"
@@ -309,14 +309,10 @@ func (s *Search) otherValues(row *fixture.Row, column *catalog.Column, constants
 		}
 	}
 	for _, pair := range s.fields[refs.Col(t.Relation, column.Name)] {
-		value := fixture.Literal(fixture.Claims{"root/" + pair[0].Key: pair[1].Name}.Object("root"))
-		if l := t.LinkOn(column.Name); l != nil { // the row stays its user's
-			if pair[0].Key == l.Within && !strings.HasSuffix(l.Within, refs.ByUser) {
-				continue
-			}
-			value = now.Amended(l, pair[0].Key, pair[1].Name)
+		l, key := t.LinkOn(column.Name), pair[0].Key
+		if l == nil || key != l.Within || strings.HasSuffix(key, refs.ByUser) { // the row stays its user's
+			values = slices.Insert(values, 0, row.Amended(column.Name, key, pair[1].Name))
 		}
-		values = slices.Insert(values, 0, value)
 	}
 	was := s.unshared[Cell{row, column.Name}]
 	if was.SQL != "" && !slices.ContainsFunc(values, func(v fixture.Value) bool { return v.Text == was.Text }) {
