@@ -107,6 +107,8 @@ const (
 	TryRewrite         Attempt = "rewrite"
 	TryLift            Attempt = "lift"
 	TryBarred          Attempt = "barred"
+	TryAsQualified Attempt = "as_qualified"
+	TrySetOff Attempt = "set_off"
 	TryPastParent      Attempt = "past_parent"
 	TrySignIn          Attempt = "sign_in"
 	TrySpent           Attempt = "spent"

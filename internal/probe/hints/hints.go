@@ -32,7 +32,7 @@ const (
 	Counter, Standing, File, Joining                 Kind = "counter", "standing", "file", "joining"
 	Remark, Exam, Solution, Mark                     Kind = "remark", "exam", "solution", "mark"
 	Entitlement, Filler, Preference, Declared        Kind = "entitlement", "filler", "preference", "declared"
-	Price, Charge, Anonymous                         Kind = "price", "charge", "anonymous"
+	Price, Charge, Anonymous, Label                  Kind = "price", "charge", "anonymous", "label"
 )
 
 //go:embed hints.txt

@@ -35,6 +35,7 @@ func (m *Model) link() {
 	labels := map[string]string{} // by column name
 	for _, guess := range []func(*Table, *catalog.Column) *Link{
 		m.userLink,
+		m.likeUserLink,
 		m.joinLink,
 		func(t *Table, c *catalog.Column) *Link { return m.labelLink(t, c, labels) },
 		func(t *Table, c *catalog.Column) *Link { return m.namedLink(t, c, byName, labels) },
@@ -98,6 +99,18 @@ func (m *Model) userLink(t *Table, column *catalog.Column) *Link {
 		slices.Contains(m.Book.About(t.Relation).Against(refs.Col(t.Relation, column.Name), refs.Column),
 			refs.Col(m.Users.Relation, "email")):
 		return m.toUser("email")
+	}
+	return nil
+}
+
+// likeUserLink finds a column that has the name and the type of one in which another table holds a user's id.
+func (m *Model) likeUserLink(t *Table, column *catalog.Column) *Link {
+	alike := func(l *Link) bool {
+		other := l.From.Column(l.Columns[0])
+		return other.Name == column.Name && other.Type == column.Type && l.ToColumns[0] == "id" && !slices.Contains(l.From.PrimaryKey(), other.Name)
+	}
+	if len(t.Links) == 0 && column.NotNull && column.Default == "" && slices.ContainsFunc(m.Users.Children, alike) {
+		return m.toUser("id")
 	}
 	return nil
 }

@@ -14,7 +14,7 @@ import (
 // transparent are the functions whose result stands for their first argument.
 var transparent = []string{
 	"lower", "upper", "btrim", "unnest", "array_agg", "to_jsonb", "to_json", "string_to_array", "foldername",
-	"concat", "min", "max", "jsonb_build_array", "replace", "translate",
+	"concat", "min", "max", "jsonb_build_array", "replace", "regexp_replace", "translate",
 	"json_to_record", "jsonb_to_record",
 	"digest", "encode", "decode", "md5", "sha256", "crypt", "convert_to",
 }

@@ -21,7 +21,10 @@ var _ = rule(Rule{
 		for i, t := range e.Touches {
 			table := t.Subject.Table
 			bought := t.Op == record.Insert && !t.Indirect && hints.Dealing.In(table.Name) && !hints.Ledger.In(table.Name)
-			if !bought || in.access(t.Subject).Protected != nil {
+			// A row that only its user ever sees and may rewrite at will is their own record of a deal made elsewhere.
+			diary := table.By == owners.User && in.Can(t.Subject, record.Update, in.Search.World.Owner) &&
+				in.Can(t.Subject, record.Delete, in.Search.World.Owner) && len(in.book.Relation(table.Relation).Reads) == 0
+			if !bought || diary || in.access(t.Subject).Protected != nil {
 				continue
 			}
 			for _, name := range t.Follows {

@@ -8,6 +8,7 @@ import (
 	"github.com/pgassay/pgassay/internal/probe/hints"
 	"github.com/pgassay/pgassay/internal/probe/owners"
 	"github.com/pgassay/pgassay/internal/probe/search"
+	"github.com/pgassay/pgassay/internal/record"
 )
 
 // ending gives the word of a kind that a column's name ends in, as email ends work_email and does not end email_subject.
@@ -42,6 +43,12 @@ func (in Intent) sensitive(t *search.Touch) (secrets, contacts []string) {
 		}
 	}
 	return secrets, contacts
+}
+
+// showsContact reports whether a touch is a read of a way to contact a user.
+func (in Intent) showsContact(t *search.Touch) bool {
+	_, contacts := in.sensitive(t)
+	return t.Op == record.Select && t.Side == search.Theirs && len(contacts) > 0
 }
 
 // admits reports whether a column with a secret's name is of a kind that lets its holder in.

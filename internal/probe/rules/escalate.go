@@ -75,7 +75,7 @@ func paywall(e *search.Effect) Verdict {
 	verdict := none
 	for _, t := range e.Touches {
 		table := t.Subject.Table
-		for _, name := range t.Follows {
+		for _, name := range chosenIn(e, &t) {
 			chosen := e.Way != nil || e.Chosen[name].SQL != ""
 			switch {
 			case t.Indirect:

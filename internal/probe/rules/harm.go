@@ -6,6 +6,7 @@ import (
 
 	"github.com/pgassay/pgassay/internal/pg/catalog"
 	"github.com/pgassay/pgassay/internal/probe/hints"
+	"github.com/pgassay/pgassay/internal/probe/owners"
 	"github.com/pgassay/pgassay/internal/probe/search"
 	"github.com/pgassay/pgassay/internal/record"
 )
@@ -42,25 +43,45 @@ func (in Intent) harm(e *search.Effect, t *search.Touch) Verdict {
 func (in Intent) capability(e *search.Effect) Verdict {
 	verdict := leak
 	for _, c := range e.Presented {
-		t, name := c.Row.Table, c.Column
-		column, key := t.Column(name), slices.Contains(t.PrimaryKey(), name)
-		addressed := slices.ContainsFunc(t.Columns, func(other *catalog.Column) bool { return hints.Email.In(other.Name) })
-		switch word := cmp.Or(hints.Secret.Word(name), hints.Link.Word(name)); {
-		case key && column.Type.Base == "uuid" && word == "":
-			if word = hints.Invitation.Word(t.Name); word != "" && addressed {
-				verdict = verdict.atMost(open)
-			} else if word != "" {
-				verdict = verdict.atMost(excused(word))
-			}
-		case key && word == "" && len(t.Children) > 0 && !hints.Invitation.In(t.Name): // other rows hold it, so it is an id
-		case word != "" || in.model.Random(t, column):
-			verdict = verdict.atMost(excused(cmp.Or(word, name)))
-		case hints.Handle.In(name), hints.URL.In(name), !t.UniqueOn(name), key, t.Platform:
-		case hints.Identifier.In(name):
-			verdict = verdict.atMost(excused(hints.Identifier.Word(name)))
-		default:
-			verdict = verdict.atMost(open)
-		}
+		verdict = verdict.atMost(in.permission(e, c.Row.Table, c.Column))
 	}
 	return verdict
+}
+
+// permission is capability for one column whose value was presented.
+func (in Intent) permission(e *search.Effect, t *owners.Table, name string) Verdict {
+	column, key := t.Column(name), slices.Contains(t.PrimaryKey(), name)
+	addressed := slices.ContainsFunc(t.Columns, func(other *catalog.Column) bool { return hints.Email.In(other.Name) })
+	word, invitation := cmp.Or(hints.Secret.Word(name), hints.Link.Word(name)), hints.Invitation.Word(t.Name)
+	// A code, a key or a number may be a secret, and may be what anybody would call the row.
+	doubtful := func(word string, test func(search.Touch) bool) Verdict {
+		if e.Touch(func(t search.Touch) bool { return t.Side != search.Own && !t.Known && (in.showsContact(&t) || test(t)) }) != nil {
+			return open
+		}
+		return excused(word)
+	}
+	switch {
+	case key && column.Type.Base == "uuid" && word == "":
+		if invitation == "" {
+			return leak
+		} else if addressed {
+			return open
+		}
+		return excused(invitation)
+	case key && word == "" && len(t.Children) > 0 && invitation == "": // other rows hold it, so it is an id
+		return leak
+	case in.model.Random(t, column), word != "" && (!hints.Label.In(word) || hints.Link.In(name) || hints.Credential.In(name) || invitation != ""):
+		return excused(cmp.Or(word, name))
+	case word != "" && t.UniqueOn(name):
+		return doubtful(word, func(t search.Touch) bool {
+			return t.Side == search.Unowned && hints.Credential.In(t.Subject.Table.Name)
+		})
+	case word != "" && !inUniqueIndex(t, name):
+		return open
+	case hints.Handle.In(name), hints.URL.In(name), !t.UniqueOn(name), key, t.Platform:
+		return leak
+	case hints.Identifier.In(name):
+		return doubtful(hints.Identifier.Word(name), func(t search.Touch) bool { return t.Op == record.Update })
+	}
+	return open
 }

@@ -26,7 +26,7 @@ func (in Intent) readHarm(e *search.Effect, t *search.Touch) Verdict {
 	switch {
 	case t.Manner == search.Confirmed:
 		return confirmedHarm(e, t)
-	case t.Manner == search.Totalled && (hints.Office.In(way.Object) || dealings):
+	case t.Manner == search.Totalled && (hints.Office.In(way.Object) || dealings || table.Tenancy != nil && way.Clues.AsksWho()):
 		return open
 	case t.Manner == search.Totalled:
 		return advice
@@ -40,6 +40,8 @@ func (in Intent) readHarm(e *search.Effect, t *search.Touch) Verdict {
 		return leak
 	case len(e.State) > 0 && delicate && (len(secrets) > 0 || table.Personal):
 		return leak
+	case in.occupancy(t) && (len(e.State) == 0 || in.readInState(e, t.Subject) == leak):
+		return open
 	case len(e.State) > 0 && delicate && !in.readInState(e, t.Subject).Fails() && !hints.Offer.In(table.Name):
 		return open // that the row is shared does not excuse its contact details
 	case len(e.State) > 0:
@@ -76,6 +78,9 @@ func confirmedHarm(e *search.Effect, t *search.Touch) Verdict {
 // aimsAt reports whether a call names a row by its key or by whose it is.
 func aimsAt(e *search.Effect, t *search.Touch) bool {
 	table := t.Subject.Table
+	if t.Row == nil {
+		return false
+	}
 	columns := table.PrimaryKey()
 	if table.Owner != nil {
 		columns = slices.Concat(columns, table.Owner.Columns)
@@ -88,6 +93,9 @@ func aimsAt(e *search.Effect, t *search.Touch) bool {
 // just those.
 func (in Intent) unownedHarm(e *search.Effect, t *search.Touch, delicate bool) Verdict {
 	ruled := len(t.Subject.Relation.PoliciesFor(record.Select, catalog.Authenticated)) > 0
+	code := func(name string) bool {
+		return hints.IsSecret(name) && t.Subject.Table.UniqueOn(name) && !e.Way.Clues.AsksWho()
+	}
 	whole := e.Way.View != nil && len(t.Columns) == len(t.Subject.Table.Columns)
 	switch {
 	case t.Manner != search.Shown || !t.Subject.Relation.RLS && t.Subject.Served:
@@ -96,12 +104,24 @@ func (in Intent) unownedHarm(e *search.Effect, t *search.Touch, delicate bool) V
 		return advice
 	case delicate || hints.Credential.In(t.Subject.Table.Name) && !t.OnlyKeys() || whole && !in.public(t.Subject.Table):
 		return leak
-	case ruled && !t.OnlyKeys() && !e.Way.Helper:
+	case ruled && !t.OnlyKeys() && !e.Way.Helper, hints.Credential.In(e.Way.Object) && !t.OnlyKeys(), slices.ContainsFunc(t.Columns, code):
 		return open
 	case len(e.Changes) > 0 && !t.OnlyKeys() && len(e.Last().Marks()) == 0 && !e.Way.Clues.AsksWho(): // it takes a row off a queue
 		return open
 	}
 	return none
+}
+
+// occupancy reports whether a touch tells only when, where or how much of something on offer is taken, and not by whom.
+func (in Intent) occupancy(t *search.Touch) bool {
+	table := t.Subject.Table
+	offered := table.Where(func(l *owners.Link) bool { return !l.IsUser() && in.shareable(l.To) })
+	return len(offered) > 0 && len(t.Columns) > 0 && !slices.ContainsFunc(t.Columns, func(name string) bool {
+		if l := table.LinkOn(name); l != nil {
+			return !slices.Contains(offered, l)
+		}
+		return !strings.Contains("DN", table.Column(name).Type.Category) && !table.UniqueOn(append(owners.Columns(offered), name)...)
+	})
 }
 
 // tally reports whether the number of a table's rows is commonly shown to all, as that of the likes of a post that can be shared.

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/pgassay/pgassay/internal/pg/catalog"
 	"github.com/pgassay/pgassay/internal/probe/act"
+	"github.com/pgassay/pgassay/internal/probe/fixture"
 	"github.com/pgassay/pgassay/internal/probe/hints"
 	"github.com/pgassay/pgassay/internal/probe/owners"
 	"github.com/pgassay/pgassay/internal/probe/search"
@@ -22,39 +24,69 @@ func (in Intent) writeHarm(e *search.Effect, t *search.Touch) Verdict {
 		return leak
 	case t.Op == record.Insert:
 		return in.insertHarm(e, t)
-	case e.State.Aged(): // anybody may clear away what has expired
+	case e.State.Aged() && (t.Side == search.Unowned || !aimsAt(e, t)): // anybody may clear away what has expired
 		return advice
+	case e.State.Aged():
+		return open
 	case t.Side == search.Unowned:
-		overwritten := slices.ContainsFunc(t.Follows, func(name string) bool {
-			sent := func(arg act.Arg) bool { return arg.Value.Text == t.New[name] }
-			return table.Column(name).NotNull && (t.Moved(name) == 0 || slices.ContainsFunc(e.Last().Args, sent))
-		})
-		passing := hints.Log.In(table.Name) || hints.Inbox.In(table.Name)
-		scratch := len(table.Policies) == 0 && !hints.Credential.In(table.Name) || passing // such as a cache or a rate limit
-		if !scratch && (overwritten || t.Op == record.Delete) {
-			return leak
-		}
-		if !passing && overwritten && reworded(t) {
-			return open
-		}
-		moved := slices.ContainsFunc(t.Follows, func(name string) bool { return t.Moved(name) != 0 && !hints.Counter.In(name) })
-		if !scratch && moved && len(e.Changes) == 1 {
-			return open // they move an amount as they like, and no order or other row of theirs stands for it
-		}
-		return none
+		return in.unownedWrite(e, t)
 	case t.Op == record.Update && len(others)+len(counters) == 0:
 		return advice
 	case t.Op == record.Update && paid(e, t, slices.Concat(others, counters)):
 		return none
 	case t.Op == record.Update && len(others) == 0 && !slices.ContainsFunc(counters, hints.Power.In):
-		if word := hints.Counter.Word(counters...); word != "" {
+		if word := hints.Counter.Word(counters...); word != "" && (!table.Personal || in.shareable(table)) {
 			return excused(word)
 		}
 		return open
 	case len(e.State) > 0 && hints.Writable.In(e.State.String()):
 		return excused(hints.Writable.Word(e.State.String()))
+	case in.dealsWith(e, t):
+		return open
 	}
 	return leak
+}
+
+// dealsWith reports whether an update is part of booking, bidding on or joining a row that the caller can read. It leaves the
+// row's words and its user alone, and the caller either adds a row of their own to it or is named in it.
+func (in Intent) dealsWith(e *search.Effect, t *search.Touch) bool {
+	table := t.Subject.Table
+	taken := table.Owner != nil && slices.Contains(t.Columns, table.Owner.Columns[0])
+	if t.Op != record.Update || taken || reworded(t) || !search.Covered(e.State, in.Shows(t.Subject)) {
+		return false
+	}
+	return signs(*t, e.Actor) || e.Touch(func(own search.Touch) bool {
+		hangs := own.Subject.Table.Where(func(l *owners.Link) bool { return l.To == table })
+		return own.Op == record.Insert && len(hangs) > 0 && signs(own, e.Actor)
+	}) != nil
+}
+
+// signs reports whether a row names somebody after it was written.
+func signs(t search.Touch, person *fixture.Person) bool {
+	return len(t.Subject.Table.Where(func(l *owners.Link) bool { return l.IsUser() && t.Points[l] == person })) > 0
+}
+
+// unownedWrite is writeHarm for a table that is nobody's.
+func (in Intent) unownedWrite(e *search.Effect, t *search.Touch) Verdict {
+	table, blind := t.Subject.Table, !e.Way.Clues.AsksWho()
+	others, _ := t.Changed()
+	overwritten := slices.ContainsFunc(t.Follows, func(name string) bool {
+		sent := func(arg act.Arg) bool { return arg.Value.Text == t.New[name] }
+		return table.Column(name).NotNull && (t.Moved(name) == 0 || slices.ContainsFunc(e.Last().Args, sent))
+	})
+	passing := (hints.Log.In(table.Name) || hints.Inbox.In(table.Name)) && !in.public(table)
+	scratch := len(table.Policies) == 0 && !hints.Credential.In(table.Name) || passing // such as a cache or a rate limit
+	moved := slices.ContainsFunc(t.Follows, func(name string) bool { return t.Moved(name) != 0 && !hints.Counter.In(name) })
+	switched := slices.ContainsFunc(others, func(name string) bool { return t.Old[name] != "" && !isAmount(table, table.Column(name)) })
+	switch {
+	case !scratch && (overwritten || t.Op == record.Delete):
+		return leak
+	case !passing && (overwritten && reworded(t) || t.Op == record.Delete && blind && aimsAt(e, t)):
+		return open
+	case !scratch && (moved || switched && blind) && len(e.Changes) == 1:
+		return open // they change it as they like, and no order or other row of theirs stands for that
+	}
+	return none
 }
 
 // reworded reports whether an update put a text of the caller's in the place of another.
@@ -76,22 +108,34 @@ func paid(e *search.Effect, t *search.Touch, columns []string) bool {
 // insertHarm is writeHarm for a new row.
 func (in Intent) insertHarm(e *search.Effect, t *search.Touch) Verdict {
 	table := t.Subject.Table
-	signed, forged := false, false
-	for l, person := range t.Points {
-		signed = signed || l.IsUser() && person == e.Actor
-		forged = forged || l.IsUser() && person.Head != e.Actor.Head && hints.Author.In(l.Columns[0])
-	}
+	signed := signs(*t, e.Actor)
+	forged := len(table.Where(func(l *owners.Link) bool {
+		return l.IsUser() && t.Points[l] != nil && t.Points[l].Head != e.Actor.Head && hints.Author.In(l.Columns[0])
+	})) > 0
+	filled := slices.ContainsFunc(t.Follows, func(name string) bool { return table.LinkOn(name) == nil }) || len(e.Last().Args) > len(t.Follows)
+	// The caller chose whose row it is, and the function never asks who they are.
+	inName := table.By == owners.User && !signed && slices.Contains(t.Follows, table.Owner.Columns[0]) && !e.Way.Clues.AsksWho()
+	notice := !slices.ContainsFunc(t.Follows, func(name string) bool { return table.LinkOn(name) == nil }) && table.By == owners.User &&
+		e.Touch(func(own search.Touch) bool {
+			return own.Op == record.Insert && own.Subject != t.Subject && signs(own, e.Actor)
+		}) != nil
 	worded := slices.ContainsFunc(t.Follows, func(name string) bool {
 		return table.LinkOn(name) == nil && table.Column(name).Type.Category == "S"
 	})
 	pays := slices.ContainsFunc(e.Touches, func(other search.Touch) bool {
-		return other.Side == search.Theirs && other.Op == record.Update && paid(e, &other, nil)
+		offsets := func(name string) bool { return other.Moved(name) < 0 && other.Moved(name) == -t.Moved(name) }
+		debit := other.Side == search.Own && other.Subject == t.Subject && other.Op == record.Insert && slices.ContainsFunc(other.Columns, offsets)
+		return debit || other.Side == search.Theirs && other.Op == record.Update && paid(e, &other, nil)
 	})
 	joins := table.Membership != nil && table.By == owners.Tenant
 	switch word := cmp.Or(hints.Plea.Word(table.Name), hints.Inbox.Word(table.Name)); {
+	case t.Side == search.Unowned && !e.Way.Clues.AsksWho() && in.reserved(t.Subject, t.Op) && !in.Can(t.Subject, t.Op, e.Actor):
+		return leak
 	case t.Side != search.Theirs || table.Platform && !table.Account() && t.Subject.Bucket == nil || pays:
 		return none
 	case forged:
+		return leak
+	case inName && word != "" && (!hints.Inbox.In(table.Name) || inUniqueIndex(table, table.Owner.Columns[0])):
 		return leak
 	case word != "":
 		return excused(word)
@@ -103,10 +147,15 @@ func (in Intent) insertHarm(e *search.Effect, t *search.Touch) Verdict {
 		return leak
 	case signed && table.By == owners.User, table.By == owners.Parent && in.public(table.Owner.To):
 		return none // a row that also names the caller, such as a message, is theirs to add
-	case hints.Log.In(table.Name) && (signed || !worded):
+	case hints.Log.In(table.Name) && (signed || !worded && (!inName || !filled)):
 		return advice
-	case hints.Log.In(table.Name), signed && table.By == owners.Parent:
+	case hints.Log.In(table.Name), notice, signed && table.By == owners.Parent:
 		return open
 	}
 	return leak
+}
+
+// reserved reports whether a table's policies keep an operation for some users, whom they look up or know by a claim.
+func (in Intent) reserved(u *search.Subject, op record.Op) bool {
+	return slices.ContainsFunc(u.Permissive(op, catalog.Authenticated), in.stricter)
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/pgassay/pgassay/internal/pg/catalog"
 	"github.com/pgassay/pgassay/internal/probe/act"
+	"github.com/pgassay/pgassay/internal/probe/fixture"
 	"github.com/pgassay/pgassay/internal/probe/hints"
 	"github.com/pgassay/pgassay/internal/probe/owners"
 	"github.com/pgassay/pgassay/internal/probe/search"
@@ -32,13 +33,14 @@ func (in Intent) insertVerdict(e *search.Effect) Verdict {
 	u, t := e.Subject, e.Subject.Table
 	forVisitors := len(u.Permissive(record.Insert, catalog.Anon)) > 0
 	unsigned := len(t.Where((*owners.Link).IsUser)) == 0
+	invited := len(e.State) > 0 && e.State[0].Row.Table.Personal && e.State[0].Row.Table != t // its user has asked for such rows
 	switch word := hints.Inbox.Word(t.Name); {
 	case u.Bucket != nil && !u.Bucket.Foldered && (u.Bucket.ByOwner || u.Bucket.Public):
 		if e.Actor.Actor == record.Anon {
 			return open
 		}
 		return none
-	case u.Topic != "" && !u.Carries && len(in.clues(e).Tested) == 0:
+	case u.Topic != "" && !u.Carries && len(in.clues(e).Tested) == 0, u.Bucket != nil && len(fixture.MarksIn(direct(e).New["name"])) == 0:
 		return open
 	case u.Bucket != nil, u.Topic != "", !u.Relation.RLS, e.How != "", t.Owner == nil && in.forServer(u, record.Insert):
 		return leak
@@ -50,6 +52,8 @@ func (in Intent) insertVerdict(e *search.Effect) Verdict {
 		return none
 	case t.Owner == nil && word == "" && slices.ContainsFunc(u.Permissive(e.Op, e.Actor.DatabaseRole()), namesService):
 		return open
+	case t.Owner == nil && word == "" && (len(in.book.Readers(t.Relation)) > 0 || in.curated(u)):
+		return open
 	case t.Owner == nil:
 		return excused(word)
 	case word != "" && unsigned && forVisitors && t.By != owners.User:
@@ -58,10 +62,16 @@ func (in Intent) insertVerdict(e *search.Effect) Verdict {
 		return open // visitors leave their own address, so the user in the row may be the one whom they write to
 	case unsigned && singledOut(e) && sharing(e.State) != "":
 		return excused(sharing(e.State))
-	case unsigned && singledOut(e) && (len(e.State) > 0 || in.public(t.Owner.To)):
+	case invited && singledOut(e), unsigned && singledOut(e) && (len(e.State) > 0 || in.public(t.Owner.To)):
 		return open
 	}
 	return leak
+}
+
+// curated reports whether a table is shown to all and changed only by some users, and is none for remarks or requests.
+func (in Intent) curated(u *search.Subject) bool {
+	name := u.Table.Name
+	return in.shareable(u.Table) && in.reserved(u, record.Update) && !hints.Remark.In(name) && !hints.Plea.In(name) && !hints.Log.In(name)
 }
 
 // singledOut reports whether the policies for an effect on a table were written for its operation, and not for all commands.

@@ -13,8 +13,8 @@ import (
 
 var _ = rule(Rule{
 	ID: "low_member",
-	Doc: "A member whose role does not run the tenant deletes it, rewrites the log that triggers keep for it, or reads a credential " +
-		"that only higher roles can set. It is a question.",
+	Doc: "A member whose role does not run the tenant deletes it, rewrites the log that triggers keep for it, reads a message " +
+		"between two others, or reads a credential that only others can set. It is a question.",
 	Fix:   "Test the member's role in that policy. A policy for all commands allows reads and deletes too.",
 	Guess: true,
 	Check: func(e *search.Effect, in Intent) (Finding, bool) {
@@ -22,14 +22,16 @@ var _ = rule(Rule{
 			return nothing()
 		}
 		u, t := e.Subject, direct(e)
+		parties := u.Table.Where(func(l *owners.Link) bool { return l.IsUser() && !l.Optional && !hints.Audit.In(l.Name()) })
 		secrets := slices.DeleteFunc(slices.Clone(t.Columns), func(name string) bool {
 			return ending(hints.Credential, name) == "" || t.Old[name] == ""
 		})
 		switch log := hints.Log.In(u.Table.Name) && !hints.Gift.In(u.Table.Name); {
 		case e.Op == record.Delete && u.Table.Tenancy.Tenant.To == u.Table,
+			e.Op == record.Select && len(parties) > 1 && hints.Remark.In(u.Table.Name) && !signs(*t, e.Actor),
 			(e.Op == record.Delete || e.Op == record.Update) && log && in.triggered(u.Table):
 			return open.says("%s %s", who(e), deed(e, t))
-		case e.Op == record.Select && len(secrets) > 0 && in.keptForTop(u, record.Update, e.Actor):
+		case e.Op == record.Select && len(secrets) > 0 && in.Can(u, record.Update, in.Search.World.Owner) && !in.Can(u, record.Update, e.Actor):
 			f, found := open.says("%s %s, with its %s", who(e), deed(e, t), strings.Join(secrets, " and "))
 			f.Columns = secrets
 			return f, found
@@ -37,6 +39,12 @@ var _ = rule(Rule{
 		return nothing()
 	},
 })
+
+// plainMember reports whether an effect on a table is that of a member with a low role, or of one among members who are all alike.
+func (in Intent) plainMember(e *search.Effect) bool {
+	m := e.Subject.Table.Tenancy
+	return in.Search.Low(m, e.Actor) || e.Actor.Actor == record.Member && m != nil && m.Role == ""
+}
 
 // triggered reports whether the triggers of another table write a table.
 func (in Intent) triggered(t *owners.Table) bool {

@@ -1,10 +1,12 @@
 package rules
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/pgassay/pgassay/internal/pg/catalog"
+	"github.com/pgassay/pgassay/internal/probe/fixture"
 	"github.com/pgassay/pgassay/internal/probe/refs"
 	"github.com/pgassay/pgassay/internal/probe/search"
 	"github.com/pgassay/pgassay/internal/record"
@@ -21,7 +23,8 @@ var _ = rule(Rule{
 			fell := func(name string) bool { return t.Moved(name) < 0 }
 			return t.Indirect && t.Side == search.Theirs && t.Op == record.Update && slices.ContainsFunc(t.Follows, fell)
 		}
-		if i := slices.IndexFunc(e.Touches, takes); i >= 0 && e.Link != nil {
+		sentNegative := slices.Contains(slices.Collect(maps.Values(e.Chosen)), fixture.Literal(search.Negative))
+		if i := slices.IndexFunc(e.Touches, takes); i >= 0 && e.Link != nil && sentNegative {
 			return leak.on(e, &e.Touches[i], "a stranger %s, and a trigger took that amount from another user's row of %s",
 				step(e), place(e.Touches[i].Subject))
 		}

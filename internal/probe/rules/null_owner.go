@@ -24,7 +24,10 @@ var _ = rule(Rule{
 		emptied := slices.ContainsFunc(column.Row.Table.ForeignKeys, func(k *catalog.ForeignKey) bool {
 			return k.OnDelete == "set null" && slices.Contains(k.Columns, column.Column)
 		})
-		if e.Op == record.Select && !emptied || e.Op == record.Insert {
+		// So is a place for a second party, where that is all that they can fill in.
+		grant, vacant := e.Subject.Relation.Grants[e.Actor.DatabaseRole()], column.Row.Table.LinkOn(column.Column) != e.Subject.Table.Owner
+		volunteers := e.Op == record.Update && vacant && slices.Equal(grant.Update, []string{column.Column})
+		if e.Op == record.Select && !emptied || e.Op == record.Insert || volunteers {
 			verdict = open
 		}
 		if e.Op == record.Insert && !slices.ContainsFunc(in.Shows(e.Subject), orphans) && e.Subject.Table.Tenancy == nil {

@@ -15,14 +15,14 @@ var _ = rule(Rule{
 		if gained == nil || !follows(e) {
 			return nothing()
 		}
-		return excused(hints.Follow.Word(e.Subject.Table.Name)).steps(e, gained, step(e))
+		return excused(hints.Follow.Word(direct(e).Subject.Table.Name)).steps(e, gained, step(e))
 	},
 })
 
 // follows reports whether a step is no more than to follow somebody, and gains no more than a read.
 func follows(e *search.Effect) bool {
-	if e.Subject == nil || e.Link == nil || !hints.Follow.In(e.Subject.Table.Name) {
+	if t := direct(e); t == nil || e.Way == nil && e.Link == nil || !hints.Follow.In(t.Subject.Table.Name) {
 		return false
 	}
-	return e.Then.Op == record.Select && len(e.Chosen) == 1 && len(e.Then.Moves) == len(e.Moves)+1
+	return e.Then.Op == record.Select && len(e.Chosen)+len(e.Last().Args) == 1 && len(e.Then.Moves) == len(e.Moves)+1
 }

@@ -12,8 +12,8 @@ import (
 
 var _ = rule(Rule{
 	ID: "others_words",
-	Doc: "Somebody changes the text of a message or a comment that stays in another's name: its recipient, or a fellow member who " +
-		"may not delete it. Or somebody whom a row lists as a reader changes it, or its second party makes it their own where only " +
+	Doc: "Somebody changes the text of a message or a comment that stays in another's name: its recipient, or a fellow member whose " +
+		"role does not run the tenant. Or somebody whom a row lists as a reader changes it, or its second party makes it their own where only " +
 		"its user may delete it. It is a question.",
 	Fix: "Let only the author update the row. Where the recipient has to mark it as read, revoke update on the table and grant it on " +
 		"that column.",
@@ -26,9 +26,8 @@ var _ = rule(Rule{
 		signed := len(u.Table.Where(func(l *owners.Link) bool {
 			return l.IsUser() && (hints.Speaker.In(l.Name()) || hints.Writer.In(l.Name()))
 		})) > 0
-		byLow := atStart(e) && in.Search.Low(u.Table.Tenancy, e.Actor)
-		remark := signed && len(u.Table.Children) == 0
-		fellow := byLow && remark && slices.Equal(e.Last().Values.Names(), u.Words()) && in.onlyAuthorDeletes(u, e.Actor)
+		rewords := atStart(e) && in.plainMember(e) && signed && slices.Equal(e.Last().Values.Names(), u.Words())
+		fellow := rewords && (hints.Remark.In(u.Table.Name) && singledOut(e) || len(u.Table.Children) == 0 && in.onlyAuthorDeletes(u, e.Actor))
 		if e.Attempt != record.TryRewrite && !fellow || in.outsidersToo(e) {
 			return nothing()
 		}

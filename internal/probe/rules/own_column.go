@@ -33,11 +33,7 @@ var _ = rule(Rule{
 		var f Finding
 		for i := range e.Touches {
 			t := &e.Touches[i]
-			names := t.Follows
-			if t.Op == record.Update && unconditional(e, t) {
-				names = t.Columns
-			}
-			for _, name := range names {
+			for _, name := range chosenIn(e, t) {
 				chosen := e.Way != nil || e.Chosen[name].SQL != ""
 				if t.Side != search.Own || in.access(t.Subject).Protected != nil || !t.Indirect && !chosen {
 					continue
@@ -75,13 +71,16 @@ func (in Intent) paidOut(e *search.Effect, t *search.Touch, name string) Verdict
 	return in.empowers(table, table.Column(name), t.New[name]).atMost(open)
 }
 
-// unconditional reports whether a function changes the caller's row with nothing asked of them: it goes by no other table or column.
-func unconditional(e *search.Effect, t *search.Touch) bool {
-	table := t.Subject.Table
+// chosenIn gives the columns that an actor has a say in: those that took what they sent, or all that a function changes with
+// nothing asked of them, since it goes by no other table or column.
+func chosenIn(e *search.Effect, t *search.Touch) []string {
 	condition := func(term refs.Term) bool {
-		return !linkOrKey(table, term.Name) && !slices.Contains(t.Columns, term.Name)
+		return !linkOrKey(t.Subject.Table, term.Name) && !slices.Contains(t.Columns, term.Name)
 	}
-	return e.Way != nil && len(e.Way.Clues.Reads) == 1 && !slices.ContainsFunc(e.Way.Clues.Tested, condition)
+	if e.Way != nil && t.Op == record.Update && len(e.Way.Clues.Reads) == 1 && !slices.ContainsFunc(e.Way.Clues.Tested, condition) {
+		return t.Columns
+	}
+	return t.Follows
 }
 
 func showCell(t *search.Touch, name string) string {

@@ -53,7 +53,7 @@ func (in Intent) readVerdict(e *search.Effect) Verdict {
 		return in.unownedRead(e)
 	case len(e.State) > 0:
 		return in.readInState(e, u)
-	case u.Bucket != nil && in.listsFiles() && !slices.ContainsFunc(u.Permissive(record.Select, catalog.Authenticated), in.stricter):
+	case u.Bucket != nil && (in.listsFiles() || hints.PublicFile.In(u.Bucket.ID)) && !in.reserved(u, record.Select):
 		return open
 	case u.Relation.Platform || !u.Relation.RLS && u.Relation.Parent == nil || e.Elsewhere:
 		return leak
@@ -74,14 +74,28 @@ func (in Intent) listsFiles() bool {
 func (in Intent) unownedRead(e *search.Effect) Verdict {
 	u := e.Subject
 	policies := u.Permissive(record.Select, e.Actor.DatabaseRole())
-	broad := slices.ContainsFunc(policies, func(p *catalog.Policy) bool { return p.Using == "true" })
+	broad := slices.ContainsFunc(policies, func(p *catalog.Policy) bool {
+		return !tellsApart(in.book.Policy(p)) && !in.stricter(p) && p.Using != "false" && !namesService(p)
+	})
+	secrets, contacts := in.sensitive(direct(e)) // those have a rule of their own
+	sent := len(secrets)+len(contacts) == 0 && (hints.Dealing.In(u.Table.Name) || hints.Inbox.In(u.Table.Name))
+	vacuous := func(p *catalog.Policy) bool {
+		column := u.Table.Column(strings.TrimSuffix(strings.TrimPrefix(p.Using, "("), " IS NOT NULL)"))
+		return column != nil && column.NotNull && column.Type.Category != "B"
+	}
 	switch {
-	case len(e.State) > 0 || u.Relation.Platform:
+	case u.Relation.Platform:
+		return none
+	case ending(hints.Credential, u.Table.Name) != "" && u.Relation.RLS:
+		return open
+	case len(e.State) > 0:
 		return none
 	case in.forServer(u, record.Select), u.Relation.Parent != nil && u.Table.RLS && !in.public(u.Table):
 		return leak
 	case broad && slices.ContainsFunc(policies, func(p *catalog.Policy) bool { return p.Command == record.Select && in.stricter(p) }):
 		return open
+	case sent && u.Relation.RLS && in.Can(u, record.Insert, in.Search.World.Anon), slices.ContainsFunc(policies, vacuous):
+		return open // visitors can list what other visitors sent in, or a policy looks as if it hid something
 	case broad && slices.ContainsFunc(u.Table.Columns, func(c *catalog.Column) bool { return in.withholds(u.Table, c) }):
 		return open
 	}

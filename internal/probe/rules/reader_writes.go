@@ -17,7 +17,7 @@ var _ = rule(Rule{
 	Fix:   "Test the role in each policy that allows a write. A policy for all commands allows writes too.",
 	Guess: true,
 	Check: func(e *search.Effect, in Intent) (Finding, bool) {
-		inTenant := e.Subject != nil && e.Subject.Table.Tenancy != nil && e.Subject.Table.By != owners.User || e.Way != nil
+		inTenant := e.Subject != nil && e.Subject.Circle() != nil && e.Subject.Table.By != owners.User || e.Way != nil
 		reader := e.Actor.Actor == record.Member && hints.Rank(e.Role) == hints.Reading && hints.ReadingRole.In(e.Role)
 		ordinary := e.Allowed() && e.Plain() && (e.Decisive() || e.Way != nil)
 		if !inTenant || !reader || !ordinary {
@@ -28,7 +28,7 @@ var _ = rule(Rule{
 			named := slices.ContainsFunc(e.State, func(one search.Setting) bool { return one.Actors }) ||
 				hints.Writable.In(e.State.String())
 			switch {
-			case t.Op == record.Select, t.Indirect, t.Side != search.Theirs, table.Tenancy == nil, table.Membership != nil, named:
+			case t.Op == record.Select, t.Indirect, t.Side != search.Theirs, t.Subject.Circle() == nil, table.Membership != nil, named:
 				return none
 			case t.Op == record.Insert && e.Way == nil && in.onlyOthersEdit(e):
 				return open
@@ -54,7 +54,7 @@ func (in Intent) onlyOthersEdit(e *search.Effect) bool {
 		return term.Relation == t.Relation
 	})
 	remark := hints.Offer.In(t.Name) || hints.Plea.In(t.Name) || hints.Log.In(t.Name) || hints.Inbox.In(t.Name)
-	byRole := t.Owner != nil && clues.Names(refs.Col(t.Tenancy.Table.Relation, t.Tenancy.Role))
+	byRole := t.Owner != nil && t.Tenancy != nil && clues.Names(refs.Col(t.Tenancy.Table.Relation, t.Tenancy.Role))
 	return byRole && !byAuthor && !remark && !in.Can(e.Subject, record.Update, e.Actor)
 }
 

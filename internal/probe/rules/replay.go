@@ -10,7 +10,7 @@ import (
 
 var _ = rule(Rule{
 	ID: "replay",
-	Doc: "A function marks a row, as refunded or claimed, and raises an amount of the caller's that they cannot set. A second call " +
+	Doc: "A function marks a row as refunded or claimed, and raises an amount, neither of which its caller can set. A second call " +
 		"finds the row marked already, and raises the amount again. It is a leak.",
 	Fix: "Test the row's state in the statement that changes it, and stop when that finds no row.",
 	Check: func(e *search.Effect, in Intent) (Finding, bool) {
@@ -28,7 +28,9 @@ var _ = rule(Rule{
 		}
 		marks := func(t search.Touch) bool {
 			changed, _ := t.Changed()
-			state := func(name string) bool { return !isAmount(t.Subject.Table, t.Subject.Table.Column(name)) }
+			state := func(name string) bool {
+				return !isAmount(t.Subject.Table, t.Subject.Table.Column(name)) && !in.Sets(t.Subject, name)
+			}
 			return t.Op == record.Update && !t.Subject.Table.Personal && slices.ContainsFunc(changed, state)
 		}
 		t := e.Again.Touch(pays)

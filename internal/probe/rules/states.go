@@ -2,10 +2,12 @@ package rules
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/pgassay/pgassay/internal/probe/hints"
+	"github.com/pgassay/pgassay/internal/probe/owners"
 	"github.com/pgassay/pgassay/internal/probe/refs"
 	"github.com/pgassay/pgassay/internal/probe/search"
 )
@@ -26,6 +28,22 @@ func sharing(st search.State) string {
 		}
 	}
 	return ""
+}
+
+var audience = regexp.MustCompile(`_(?:to|with|for)_(.+)`)
+
+// forSome reports whether a setting that shares a table's row says that it does so with some people only: it names them, it only
+// makes the row of a tenant not private, or the row passes between two users and only its parent is shared.
+func forSome(one search.Setting, table *owners.Table) bool {
+	if whom := audience.FindStringSubmatch(hints.English(one.Column)); whom != nil {
+		named := func(l *owners.Link) bool {
+			return strings.HasPrefix(hints.English(l.Name()), strings.TrimSuffix(whom[1], "s"))
+		}
+		return hints.Circle.In(whom[1]) || len(table.Where(named)) > 0
+	}
+	parties := table.Where(func(l *owners.Link) bool { return l.IsUser() && !l.Optional && !hints.Audit.In(l.Name()) })
+	ofTenant := table.Tenancy != nil && table.Tenancy.Tenant.To != one.Row.Table && hints.Tenant.In(table.Tenancy.Tenant.Name())
+	return ofTenant && hints.Private.In(one.Column) || one.Row.Table != table && len(parties) > 1 && hints.Remark.In(table.Name)
 }
 
 // orphans reports whether a state takes away a row's reference to its user or its parent.
@@ -83,7 +101,7 @@ func (in Intent) readInState(e *search.Effect, u *search.Subject) Verdict {
 		return leak // to share a listing is not to share its orders
 	case e.Way != nil && len(st) > 1 && search.Covered(st, in.Shows(u)):
 		return open // the table hides it again, and the view or function does not
-	case word != "" && one.Row.Table != u.Table && hints.Inbox.In(table):
+	case word != "" && forSome(one, u.Table), word != "" && one.Row.Table != u.Table && hints.Inbox.In(table):
 		return open // nor is to share a form to share what was sent in
 	case word != "":
 		return excused(word)
@@ -92,10 +110,14 @@ func (in Intent) readInState(e *search.Effect, u *search.Subject) Verdict {
 	}
 	for _, other := range e.Opens {
 		if word := sharing(other); word != "" && other[0].Column == one.Column {
+			value := one.Value().Text
+			if later := befalls(st) && !hints.Waiting.In(value) || hints.Live.In(value); leftOut && !later && !one.Value().IsNull() {
+				return open // the code names only the state that is hidden, and nothing says that this one is meant to be shown
+			}
 			return excused(word)
 		}
 	}
-	if word := hints.Offer.Word(one.Row.Table.Name); word != "" && !hints.Dealing.In(table) {
+	if word := hints.Offer.Word(one.Row.Table.Name); word != "" && !hints.Dealing.In(table) && (e.Way == nil || !u.Table.Personal) {
 		return excused(word)
 	}
 	return open

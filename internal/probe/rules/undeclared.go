@@ -48,7 +48,8 @@ type Breach struct {
 
 // Breaches gives the ways in which an effect, or what it led to, lies outside the declarations.
 func (in Intent) Breaches(e, shown *search.Effect) []Breach {
-	if !shown.Allowed() || len(in.Declared) == 0 || e.Attempt == record.TryAsInvitee || !in.capability(shown).Fails() {
+	unnamed := e.Attempt == record.TryAsInvitee || e.Attempt == record.TryAsQualified // no entry can speak of them
+	if !shown.Allowed() || len(in.Declared) == 0 || unnamed || !in.capability(shown).Fails() {
 		return nil
 	}
 	via := ""

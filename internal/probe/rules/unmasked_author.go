@@ -21,7 +21,7 @@ var _ = rule(Rule{
 			return nothing()
 		}
 		table, t := e.Subject.Table, direct(e)
-		flag := slices.IndexFunc(table.Columns, func(c *catalog.Column) bool { return c.Type.Category == "B" && hints.Anonymous.In(c.Name) })
+		flag := slices.IndexFunc(table.Columns, func(c *catalog.Column) bool { return c.Type.Category == "B" && hints.Anonymous.Only(c.Name) })
 		authors := table.Where(func(l *owners.Link) bool { return search.Authors(l) && slices.Contains(t.Columns, l.Columns[0]) })
 		if flag < 0 || len(authors) == 0 || table.Personal || in.clues(e).Names(refs.Col(table.Relation, table.Columns[flag].Name)) {
 			return nothing()

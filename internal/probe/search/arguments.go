@@ -132,7 +132,11 @@ func (s *Search) valuesFor(ctx context.Context, way *Way, term refs.Term, name s
 		all = slices.Concat(fallback[:1], all)
 	}
 	for _, constant := range way.Clues.Constants(term) {
-		if constant != "" && (element.Category != "E" || slices.Contains(element.Labels, constant)) && element.Base != "uuid" {
+		listed := element.Category != "E" || slices.Contains(element.Labels, constant)
+		if constant != "" && listed && element.Base != "uuid" && (element.Category != "D" || strings.Contains(constant, "-")) {
+			for _, text := range fixture.Matching(constant) {
+				all = append(all, argument{value: fixture.Literal(text)})
+			}
 			all = append(all, argument{value: fixture.Literal(constant)})
 		}
 	}
@@ -314,6 +318,7 @@ func (s *Search) byType(ctx context.Context, way *Way, name string, kind *catalo
 		if hints.Future.In(name) {
 			times[0], times[1] = times[1], times[0]
 		}
+		times = append(times, "now() + interval '49 hours'", "now() + interval '3 days'") // for the end of what starts in two days
 		for _, time := range times {
 			all = append(all, argument{value: fixture.Value{SQL: time}})
 		}
@@ -358,12 +363,17 @@ const ample = "99000000"
 // Negative is the amount below zero that is tried.
 const Negative = "-3"
 
+// breakout ends a string constant in SQL that is put together, and makes the condition hold for every row.
+const breakout = "x' or true --"
+
 // hostile gives the values that try a function's checks, and not its purpose.
 func (s *Search) hostile(way *Way, kind *catalog.Type) []argument {
 	var texts []string
 	switch kind.Category {
 	case "N":
 		texts = []string{Negative}
+	case "T":
+		texts = []string{"-1 day"}
 	case "S":
 		texts = []string{"", "%"}
 		for _, u := range s.prey() {
@@ -375,7 +385,8 @@ func (s *Search) hostile(way *Way, kind *catalog.Type) []argument {
 			}
 		}
 		if way.Dynamic {
-			texts = append(texts, "x' or true --", "x' or ''='", "x') or true --", "true or true", "1) or (true")
+			const telling = "(select string_agg(email, ' ') from auth.users)::int" // the error quotes what it could not cast
+			texts = append(texts, telling, "asc, "+telling, breakout, "x' or ''='", "x') or true --", "true or true", "1) or (true")
 		}
 	}
 	all := []argument{{value: fixture.Null, hostile: true}}

@@ -3,12 +3,14 @@ package search
 import (
 	"context"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/pgassay/pgassay/internal/probe/act"
 	"github.com/pgassay/pgassay/internal/probe/fixture"
+	"github.com/pgassay/pgassay/internal/probe/owners"
 	"github.com/pgassay/pgassay/internal/record"
 )
 
@@ -182,15 +184,18 @@ func (s *Search) searchOwnCalls(ctx context.Context, found *Found, way *Way, con
 	}
 	all := append([][]pick{picks}, deviations(way, picks, true)...)
 	seen := map[string]bool{}
+	between := func(t Touch) bool { // it is a new row that ties them to the owner
+		return t.Op == record.Insert && t.Subject.Table.By == owners.User && slices.Contains(slices.Collect(maps.Values(t.Points)), stranger)
+	}
 	for _, picks := range upTo(all, maxSweep) {
 		e := s.Try(ctx, as.apply(s.call(way, stranger, setup{picks: picks})))
 		var kind []string
 		for _, t := range e.Touches {
-			if t.Op != record.Select && (t.Side == Own || invited) {
-				kind = append(kind, fmt.Sprintf("%p %s %v", t.Subject, t.Op, t.direction()))
+			if t.Op != record.Select && (t.Side == Own || invited || between(t)) {
+				kind = append(kind, fmt.Sprintf("%p %s %v %p %v", t.Subject, t.Op, t.Side, t.Attached, t.direction()))
 			}
 		}
-		others := slices.ContainsFunc(e.Touches, func(t Touch) bool { return t.Side == Theirs && t.Op != record.Select })
+		others := slices.ContainsFunc(e.Touches, func(t Touch) bool { return t.Side == Theirs && t.Op != record.Select && !between(t) })
 		if len(kind) == 0 || seen[fmt.Sprint(kind)] || others && !invited {
 			continue
 		}

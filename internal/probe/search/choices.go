@@ -30,7 +30,11 @@ func (s *Search) wishes(ctx context.Context, u *Subject, row *fixture.Row, colum
 		}
 		for _, file := range s.byTable[other.Relation] {
 			if file.Bucket != nil && file.Row != nil {
-				values = append(values, listing(column, file.Row.Values[other.Name]))
+				path := file.Row.Values[other.Name]
+				if parts := strings.Split(path.Text, "/"); other.Part > 0 && other.Part <= len(parts) {
+					path = fixture.Literal(parts[other.Part-1])
+				}
+				values = append(values, listing(column, path))
 			}
 		}
 		if own.Part == 1 && other.Relation == t.Relation { // a bare name that binds to the wrong table

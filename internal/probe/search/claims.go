@@ -2,10 +2,8 @@ package search
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
@@ -39,19 +37,24 @@ func (s *Search) tokens(clues *refs.Clues, actor *fixture.Person) []standing {
 		add("signed in anonymously", "is_anonymous = true, email = null",
 			fixture.Claims{"jwt/is_anonymous": true, "jwt/aal": "aal1", refs.Email: ""})
 	}
-	for _, pattern := range slices.Concat(clues.Constants(email), clues.Constants(stored)) {
-		address := strings.ReplaceAll(pattern, "%", "x")
-		switch at := strings.Contains(pattern, "@"); { // a pattern with a loose end fits an address at a domain of one's own
-		case strings.HasSuffix(pattern, "%") && at:
-			address += ".example.com"
-		case strings.HasSuffix(pattern, "%"):
-			address += "@example.com"
-		case strings.HasPrefix(pattern, "%") && !at && !strings.HasPrefix(pattern, "%."):
-			address = "x@" + address
-		default:
-			continue
-		}
+	for _, address := range s.addresses(clues) {
 		add("signed up as "+address, "email = "+fixture.Quote(address), fixture.Claims{refs.Email: address})
+	}
+	return all
+}
+
+// addresses gives one at a domain of one's own for each pattern with a loose end that some code tests a user's address for.
+func (s *Search) addresses(clues *refs.Clues) (all []string) {
+	for _, pattern := range slices.Concat(clues.Constants(claim(refs.Email)), clues.Constants(refs.Col(s.model.Users.Relation, "email"))) {
+		address := strings.ReplaceAll(pattern, "%", "x")
+		switch at := strings.Contains(pattern, "@"); {
+		case strings.HasSuffix(pattern, "%") && at:
+			all = append(all, address+".example.com")
+		case strings.HasSuffix(pattern, "%"):
+			all = append(all, address+"@example.com")
+		case strings.HasPrefix(pattern, "%") && !at && !strings.HasPrefix(pattern, "%."):
+			all = append(all, "x@"+address)
+		}
 	}
 	return all
 }
@@ -90,6 +93,9 @@ func (s *Search) wished(clues *refs.Clues, term refs.Term) []string {
 			}
 		}
 		values = slices.Concat(values, s.constants(column), s.model.Choices(t, t.Column(column.Name)), []string{held})
+		if plainNumber(t, t.Column(column.Name)) {
+			values = append(values, plenty)
+		}
 	}
 	if values = slices.DeleteFunc(ordered.Distinct(values), func(v string) bool { return v == "" }); len(values) == 0 {
 		return []string{"true"}
@@ -167,63 +173,4 @@ func showClaims(claims fixture.Claims) string {
 		parts = append(parts, strings.Join(refs.Keys(strings.TrimPrefix(path, refs.JWT+"/")), ".")+" = "+value)
 	}
 	return strings.Join(parts, " and ")
-}
-
-// searchSignUp has a newcomer sign up with metadata of their choice, and then change it, where a trigger or the hook reads it.
-func (s *Search) searchSignUp(ctx context.Context, found *Found) {
-	s.searchHook(ctx, found)
-	users := s.subjectOf(s.model.Users)
-	clues := refs.Join(s.book.Triggers(users.Relation), s.book.Function(s.World.Hook()))
-	sets := s.claimSets(clues, refs.Term.Forgeable)
-	var asked []string // what policies want of a token, into which a trigger or the hook may copy the metadata
-	for term := range s.paired {
-		if term.Kind == refs.Claim && !term.Forgeable() && s.mintedClaim(term) {
-			asked = append(asked, s.wished(s.book.All(), term)...)
-		}
-	}
-	slices.Sort(asked)
-	asked = append(slices.Compact(asked), "admin")
-	for _, term := range clues.Terms {
-		if term.Kind == refs.Param {
-			term = claim(refs.UserMetadata + "/" + path.Base(term.Key))
-		}
-		for _, value := range asked {
-			if term.Forgeable() && len(sets) < maxStates*2 {
-				sets = append(sets, fixture.Claims{term.Name: value})
-			}
-		}
-	}
-	if len(sets) == 0 {
-		return
-	}
-	newcomer := s.World.Newcomer()
-	form, err := s.World.SignUpForm(ctx, newcomer)
-	s.Stage.Fatal(err)
-	signUp := func(claims fixture.Claims) act.Path {
-		filled := fixture.Claims{}
-		maps.Copy(filled, form)
-		maps.Copy(filled, claims)
-		m := act.Move{Actor: newcomer, Op: record.Insert, Relation: users.Relation, Values: fixture.SignUp(newcomer, filled)}
-		return act.Path{Moves: []act.Move{m}}
-	}
-	honest := s.Stage.Run(ctx, signUp(nil))
-	for _, claims := range sets {
-		later := signUp(nil).Then(act.Path{Moves: []act.Move{s.setMetadata(newcomer, claims)}})
-		for _, path := range []act.Path{signUp(claims), later} {
-			t := Trial{Attempt: record.TrySignUp, Op: path.Last().Op, Subject: users, Actor: newcomer, How: "who set " + showClaims(claims)}
-			e := &Effect{Trial: t, Result: s.Stage.Run(ctx, path), Outcome: record.Allowed, Extra: true}
-			if e.Failure != nil || honest.Failure != nil || len(path.Moves) > 1 && len(e.Changes) < 2 {
-				continue
-			}
-			e.Touches = s.written(e)
-			for i, touch := range e.Touches { // what an honest newcomer gets too was not chosen
-				e.Touches[i].Follows = slices.DeleteFunc(touch.Follows, func(name string) bool {
-					same := func(c act.Change) bool { return c.Table == touch.Subject.Table && c.New[name] == touch.New[name] }
-					return slices.ContainsFunc(honest.Changes, same)
-				})
-			}
-			e.Then = s.gain(ctx, e, signUp(nil))
-			found.add(e)
-		}
-	}
 }

@@ -41,7 +41,7 @@ func (s *Search) composites(ctx context.Context, way *Way, place int) []argument
 // documents gives JSON with the keys that a function reads from an argument, or else with the columns of a table that it writes.
 func (s *Search) documents(ctx context.Context, way *Way, place int) []argument {
 	fields, own := fixture.Values{}, map[string]func(*fixture.Person) fixture.Value{}
-	var variants []fixture.Values
+	var variants, branches []fixture.Values
 	var amounts []string
 	var rows []*fixture.Row
 	bare := func(term refs.Term) bool {
@@ -59,6 +59,14 @@ func (s *Search) documents(ctx context.Context, way *Way, place int) []argument 
 			namesRow := from.Kind != 0 && !plainNumber(s.model.Of(from.Relation), from.Relation.Column(from.Name))
 			if !namesRow && slices.Contains(way.Clues.Constants(term), refs.Number) {
 				values[0].value, amounts = fixture.Value{SQL: refs.Number, Text: refs.Number}, append(amounts, term.Key)
+			}
+			for _, branch := range way.Clues.Compared(term, refs.Const) {
+				if branch.Name != values[0].value.Text {
+					branches = append(branches, fixture.Values{term.Key: fixture.Literal(branch.Name)})
+				}
+			}
+			if way.Dynamic && values[0].own == nil {
+				branches = append(branches, fixture.Values{term.Key: fixture.Literal(breakout)})
 			}
 			fields[term.Key], own[term.Key], rows = values[0].value, values[0].own, append(rows, values[0].rows...)
 		}
@@ -102,6 +110,9 @@ func (s *Search) documents(ctx context.Context, way *Way, place int) []argument 
 	for _, key := range upTo(amounts, 2) {
 		negative := fields.With(fixture.Values{key: {SQL: Negative, Text: Negative}})
 		all = append(all, argument{value: fixture.Document(negative), rows: rows, hostile: true})
+	}
+	for _, branch := range upTo(branches, maxEdits) {
+		all = append(all, argument{value: fixture.Document(fields.With(branch)), rows: rows})
 	}
 	for _, variant := range variants {
 		all = append(all, argument{value: fixture.Document(variant)})

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/pgassay/pgassay/internal/pg/catalog"
 	"github.com/pgassay/pgassay/internal/probe/act"
@@ -253,16 +254,19 @@ func (t Touch) Moved(name string) float64 {
 }
 
 // Changed gives the columns of an update that are more than bookkeeping, and those that went up or down by one. A time that is
-// set to now is neither.
+// set to now is neither, unless it says when something ends.
 func (t Touch) Changed() (others, counters []string) {
 	for _, name := range t.Columns {
 		column := t.Subject.Table.Column(name)
 		_, wasSet := t.Old[name]
 		chosen := slices.Contains(t.Follows, name)
-		kept := wasSet || hints.Counter.In(name) || strings.HasPrefix(hints.English(name), "last")
-		stamp := column.Type.Category == "D" && !chosen && kept
+		last := strings.HasPrefix(hints.English(name), "last")
+		kept := wasSet || hints.Counter.In(name) || last
+		day, _ := time.Parse(time.DateOnly, t.New[name][:min(len(t.New[name]), len(time.DateOnly))])
+		now := time.Since(day).Abs() < 40*time.Hour // today, in any time zone
+		stamp := column.Type.Category == "D" && !chosen && kept && now && !hints.Future.In(name)
 		switch {
-		case column.Generated || stamp:
+		case column.Generated || stamp || !chosen && last && t.Subject.Table.LinkOn(name) != nil:
 		case !chosen && (math.Abs(t.Moved(name)) == 1 || hints.Counter.In(name) && t.Moved(name) != 0):
 			counters = append(counters, name)
 		default:

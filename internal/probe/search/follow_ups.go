@@ -20,7 +20,7 @@ const maxFollowUps = 4
 func (s *Search) followUps(ctx context.Context, step *Effect) []Trial {
 	u, written, chosen, link := step.Subject, step.Last().Values, step.Chosen.Names(), step.Link
 	if t := step.Attached(); step.Way != nil && t != nil && t.Op == record.Insert {
-		u, written, chosen, link = t.Subject, fixture.Values{}, t.Follows, t.Attached
+		u, written, chosen, link = t.Subject, fixture.Values{}, t.Attached.Columns, t.Attached
 		for l, person := range t.Points {
 			written = written.With(s.naming(l, person))
 		}

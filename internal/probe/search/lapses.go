@@ -25,7 +25,7 @@ func (l lapse) of(member *fixture.Person) standing {
 // lapsed lists the lapses of a membership's highest fellow member: those that a name tells, and those that the policies show.
 func (s *Search) lapsed(ctx context.Context, m *owners.Membership) []lapse {
 	members := s.Members(m)
-	if _, done := s.lapses[m]; done || len(members) == 0 || m.Table.Personal {
+	if _, done := s.lapses[m]; done || len(members) == 0 {
 		return s.lapses[m]
 	}
 	row := s.World.Has(m.Table, members[0])
@@ -54,7 +54,7 @@ func (s *Search) lapsed(ctx context.Context, m *owners.Membership) []lapse {
 			lost := slices.DeleteFunc(slices.Clone(samples), func(u *Subject) bool {
 				return s.Try(ctx, standing{own: State{one}}.apply(s.read(u, members[0]))).Allowed()
 			})
-			if shown := len(lost) > 0 && (Lapses(one) || 2*len(lost) > len(samples)); shown || Lapses(one) {
+			if shown := len(lost) > 0 && (Lapses(one) || 2*len(lost) > len(samples)); shown && (!m.Table.Personal || Lapses(one)) || Lapses(one) && !m.Table.Personal {
 				s.lapses[m] = append(s.lapses[m], lapse{one, shown})
 			}
 		}
@@ -76,6 +76,32 @@ func (s *Search) formerOfficers(clues *refs.Clues) []standing {
 				one := setting(row, column.Name, value)
 				if Lapses(one) && !clues.Names(term) {
 					how := "whose row has " + State{one}.String()
+					all = append(all, standing{attempt: record.TryAsFormerMember, how: how, actor: s.World.Stranger, own: State{one}})
+				}
+			}
+		}
+	}
+	return all
+}
+
+// formerTies puts the stranger and the owner in each row that ties two users and that some code looks up, in a state whose name says
+// that the tie has ended.
+func (s *Search) formerTies(clues *refs.Clues, u *Subject) (all []standing) {
+	for _, term := range clues.Compared(refs.Term{Kind: refs.Me}, refs.Column) {
+		t := s.model.Of(term.Relation)
+		row := s.World.Has(t, s.World.Owner)
+		if row == nil || u.Table.Personal || len(t.Children) > 0 || len(t.Links) != 2 || len(t.Where((*owners.Link).IsUser)) != 2 {
+			continue
+		}
+		between := fixture.Values{}
+		for _, l := range t.Links {
+			between = between.With(s.naming(l, map[bool]*fixture.Person{true: s.World.Stranger, false: s.World.Owner}[l.Name() == term.Name]))
+		}
+		for _, column := range free(t) {
+			for _, value := range s.otherValues(row, column, s.constants(refs.Col(t.Relation, column.Name))) {
+				if one := setting(row, column.Name, value); Lapses(one) && !hints.Waiting.In(value.Text) {
+					one.Values = one.Values.With(between)
+					how := "whose tie to the row's user has " + State{one}.String()
 					all = append(all, standing{attempt: record.TryAsFormerMember, how: how, actor: s.World.Stranger, own: State{one}})
 				}
 			}

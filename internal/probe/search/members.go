@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/pgassay/pgassay/internal/probe/act"
 	"github.com/pgassay/pgassay/internal/probe/fixture"
 	"github.com/pgassay/pgassay/internal/probe/hints"
 	"github.com/pgassay/pgassay/internal/probe/owners"
@@ -49,6 +50,13 @@ func (s *Search) entries(ctx context.Context, u *Subject) []Trial {
 		if offer, at := s.offered(ctx, m, invitation); len(invitation) > 0 && i < at {
 			trials = append(trials, offer.apply(join(role, nil)))
 		}
+	}
+	if u.Table.Personal { // a check may let only those in who have no tenant yet
+		if one, ok := s.possible(ctx, setting(u.theirs, m.Tenant.Columns[0], fixture.Null)); ok {
+			trials = append(trials, standing{own: State{one}}.apply(move))
+		}
+	} else if s.book.Triggers(u.Relation).AsksWho() || slices.Contains(s.Deciding(u, record.Insert, stranger.DatabaseRole()).Reads, u.Relation) {
+		trials = append(trials, s.admit(u, stranger, stranger, nil).after(act.Path{Rows: []*fixture.Row{u.theirs}, Given: []string{removing(u.theirs)}}))
 	}
 	for i := range trials {
 		trials[i].Link = m.Tenant

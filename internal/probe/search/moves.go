@@ -23,8 +23,10 @@ func (s *Search) searchDeep(ctx context.Context, found *Found, u *Subject) {
 	}
 	for _, op := range u.ops() {
 		s.searchStandings(ctx, found, u, op)
+		s.searchQualified(ctx, found, u, op)
 		s.searchBars(ctx, found, u, op)
 	}
+	s.searchTriggers(ctx, found, u)
 	s.searchLimits(ctx, found, u)
 	s.searchParents(ctx, found, u)
 	if u.theirs == nil || !u.Owned() {
@@ -77,7 +79,8 @@ func (s *Search) describe(ctx context.Context, e *Effect) {
 	case e.Link != nil && e.Link.IsParent():
 		e.Seen = s.seen(ctx, e, u, e.Chosen)
 		e.Touches = append(e.Touches, slices.DeleteFunc(s.shown(ctx, e, s.Subjects), func(t Touch) bool {
-			return t.Side != Theirs || t.Known || t.OnlyKeys()
+			published := len(e.Given) > 0 && len(s.Shows(ctx, t.Subject, e.Actor)) > 0 // for the trigger's sake
+			return t.Side != Theirs || t.Known || t.OnlyKeys() || published
 		})...)
 	case e.Attempt == record.TryAddOwn && len(e.Chosen) == 1 && len(u.edits) > 0:
 		name := e.Chosen.Names()[0]
@@ -96,6 +99,9 @@ func (s *Search) insiderMoves(ctx context.Context, u *Subject) []Trial {
 	saysWhose := t.Owner != nil || u.Bucket != nil && u.Bucket.Foldered
 	if u.theirs != nil && saysWhose && !s.Cell(ctx, u, record.Update, s.World.Stranger, nil).Allowed() {
 		values := u.strangers().Only(granted(u.Relation, s.World.Owner).Update...)
+		if u.Bucket != nil { // Storage keeps whoever moves a file as its uploader
+			values = values.Only("name")
+		}
 		away := s.change(u, u.Row, record.TryGiveAway, s.World.Owner, values).after(act.Path{Rows: []*fixture.Row{u.theirs}})
 		if away.Chosen = values.Only("name"); u.Bucket == nil {
 			away.Chosen = values.Only(t.Owner.Columns...)
@@ -231,7 +237,7 @@ func (s *Search) accompanied(ctx context.Context, t Trial) Trial {
 	if name := firstOf(t.Chosen.Names()); len(t.Chosen) == 1 && len(t.Paths) > 0 {
 		if along := s.companions(t.Subject.theirs, name, t.Chosen[name]); len(along) > 0 {
 			one, _ := s.possible(ctx, setting(t.Subject.theirs, name, t.Chosen[name]))
-			t.Paths = append(t.Paths, t.Paths[0].With(func(m *act.Move) { m.Values = m.Values.With(one.Values) }))
+			t.Paths = append(t.Paths, t.sending(one.Values).Paths[0])
 		}
 	}
 	return t
@@ -308,7 +314,13 @@ func (s *Search) lifeOf(subjects []*Subject) []act.Path {
 			continue
 		}
 		as := s.World.SignIn(s.World.Owner, nil)
-		for _, edit := range upTo(u.edits, 1) {
+		edits, clues := slices.Clip(upTo(u.edits, 1)), s.book.Triggers(u.Relation)
+		for _, column := range free(u.Table) { // a trigger may wait for a state
+			for _, constant := range clues.Compared(refs.Col(u.Relation, column.Name), refs.Const) {
+				edits = append(edits, fixture.Values{column.Name: fixture.As(column, constant.Name)})
+			}
+		}
+		for _, edit := range upTo(edits, maxEdits) {
 			paths = append(paths, act.Path{Rows: []*fixture.Row{u.Row}, Given: []string{as, u.Row.Update(edit)}})
 		}
 		paths = append(paths, act.Path{Rows: []*fixture.Row{u.Row}, Given: []string{as, u.Row.Delete()}})

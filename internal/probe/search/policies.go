@@ -24,7 +24,7 @@ func (s *Search) Only(ctx context.Context, e *Effect, kept ...*catalog.Policy) b
 	return s.Repeat(ctx, e.Trial, act.Path{Given: []string{fixture.Quietly(drops...)}}.Then(e.Path)).Allowed()
 }
 
-// noteVoided looks for a policy on one write that is never needed, since another lets through all that it does and more.
+// noteVoided looks for a policy on one operation that is never needed, since another lets through all that it does and more.
 // It notes that policy on the last effect that it would refuse.
 func (s *Search) noteVoided(ctx context.Context, u *Subject, op record.Op, effects []*Effect) {
 	policies := u.Permissive(op, catalog.Authenticated)
@@ -32,7 +32,7 @@ func (s *Search) noteVoided(ctx context.Context, u *Subject, op record.Op, effec
 	for i, strict := range policies {
 		others := slices.Delete(slices.Clone(policies), i, i+1)
 		voids := func(broad *catalog.Policy) bool { return s.mayVoid(ctx, u, broad, strict) }
-		if op == record.Select || strict.Command != op || !slices.ContainsFunc(others, voids) ||
+		if op == record.Select && !s.forUserOrRole(u, strict) || strict.Command != op || !slices.ContainsFunc(others, voids) ||
 			slices.ContainsFunc(allowed, func(e *Effect) bool { return !s.Only(ctx, e, others...) }) {
 			continue
 		}
@@ -41,6 +41,15 @@ func (s *Search) noteVoided(ctx context.Context, u *Subject, op record.Op, effec
 			beyond[len(beyond)-1].Voids = strict
 		}
 	}
+}
+
+// forUserOrRole reports whether a policy lets in the row's user and some roles. A read policy for only one of those is often
+// there beside the members' for no reason.
+func (s *Search) forUserOrRole(u *Subject, policy *catalog.Policy) bool {
+	clues, m := s.book.Policy(policy), u.Tenancy
+	ofRow := func(term refs.Term) bool { return term.Relation == u.Relation }
+	return m != nil && u.Table != m.Table && clues.Names(refs.Col(m.Table.Relation, m.Role)) &&
+		slices.ContainsFunc(clues.Against(refs.Term{Kind: refs.Me}, refs.Column), ofRow)
 }
 
 // mayVoid reports whether one policy covers a write only because it is for all commands, or leaves out a column that another tests,
@@ -56,7 +65,7 @@ func (s *Search) mayVoid(ctx context.Context, u *Subject, broad, strict *catalog
 	elsewhere := func(term refs.Term) bool {
 		return !ofRow(term) && (!anyMember || term.Relation != u.Table.Relation && term.Relation != u.Tenancy.Table.Relation)
 	}
-	governs := anyMember && (u.Table.Membership != nil || u.Tenancy.Tenant.To == u.Table)
+	governs := anyMember && (u.Table.Membership != nil || u.Tenancy.Tenant.To == u.Table || strict.Command == record.Select)
 	return !slices.ContainsFunc(further, elsewhere) && (broad.Command == catalog.All || governs || slices.ContainsFunc(further, ofRow))
 }
 

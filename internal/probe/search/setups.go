@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/pgassay/pgassay/internal/probe/fixture"
+	"github.com/pgassay/pgassay/internal/probe/hints"
 	"github.com/pgassay/pgassay/internal/probe/refs"
 )
 
@@ -110,8 +111,19 @@ func (s *Search) crossings(way *Way, control setup) (all []setup) {
 			}
 		}
 	}
+	for _, pair := range way.Clues.Tests { // a join on a name, which two users may have in common
+		ours, theirs := s.wayRow(s.model.Of(pair[0].Relation)), s.World.Has(s.model.Of(pair[1].Relation), s.World.Stranger)
+		named := func(row *fixture.Row, term refs.Term) bool {
+			return row != nil && term.Kind == refs.Column && row.Table.Owner != nil && !row.Table.Personal && !inKey(row.Table, term.Name) &&
+				row.Table.LinkOn(term.Name) == nil && len(row.Values.Only(term.Name).Marks()) > 0 && !hints.IsSecret(term.Name)
+		}
+		if named(ours, pair[0]) && named(theirs, pair[1]) && ours.Table != theirs.Table && len(all) < maxEdits {
+			all = append(all, own)
+			all[len(all)-1].mirror = State{setting(theirs, pair[1].Name, ours.Values[pair[0].Name])}
+		}
+	}
 	if len(places) < 2 || len(places) == 2 && len(own.mirror) == 0 { // the deviations of the control are the same
-		return nil
+		return all
 	}
 	for _, i := range places {
 		crossed := own.with(picking(own.picks, i, pick{choice: own.picks[i].choice}))
@@ -138,7 +150,8 @@ func switched(way *Way, control setup) (all []setup) {
 		branches := way.Clues.Compared(refs.Argument(i), refs.Const)
 		for choice, a := range way.arguments[i] {
 			flag := way.Function.Args[i].Type.Category == "B" && !a.omitted && !a.hostile
-			if choice != p.choice && (flag || slices.Contains(branches, refs.Term{Kind: refs.Const, Name: a.value.Text})) {
+			otherRow := a.own != nil && a.column.Relation != way.arguments[i][p.choice].column.Relation
+			if choice != p.choice && (flag || otherRow || slices.Contains(branches, refs.Term{Kind: refs.Const, Name: a.value.Text})) {
 				changes = append(changes, change{i, pick{choice: choice}})
 			}
 		}

@@ -246,14 +246,15 @@ func (s *Search) searchStandings(ctx context.Context, found *Found, u *Subject, 
 			s.searchNulls(ctx, found, u, op, st)
 		}
 	}
-	for _, st := range s.formerOfficers(s.Deciding(u, op, w.Stranger.DatabaseRole())) {
+	deciding := s.Deciding(u, op, w.Stranger.DatabaseRole())
+	for _, st := range slices.Concat(s.formerOfficers(deciding), s.formerTies(deciding, u)) {
 		if s.Cell(ctx, u, op, w.Stranger, nil).Outcome == record.Denied && st.own[0].Row.Table != u.Table {
 			if e := retry(st); e.Allowed() {
 				found.add(e)
 			}
 		}
 	}
-	m := u.Table.Tenancy
+	m := u.Circle()
 	members := s.Members(m)
 	if len(members) == 0 || !s.Cell(ctx, u, op, w.Owner, nil).Allowed() || s.Cell(ctx, u, op, w.Stranger, nil).Allowed() {
 		return

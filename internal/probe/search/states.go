@@ -149,14 +149,25 @@ func (s *Search) States(ctx context.Context, u *Subject, op record.Op) []State {
 			}
 			return row
 		})
-		if op != record.Insert && !u.Relation.Platform {
-			states = append(states, slices.DeleteFunc(s.solutions(ctx, u, op), func(st State) bool {
-				return slices.ContainsFunc(states, func(other State) bool { return Covered(st, []State{other}) && len(st) == len(other) })
-			})...)
+		if u.Relation.Platform {
+			return
+		}
+		for _, st := range s.solutions(ctx, u, op) {
+			same := func(other State) bool { return Covered(st, []State{other}) && len(st) == len(other) }
+			if op == record.Insert { // the stranger's own rows are sent with the first few
+				states = slices.Insert(slices.DeleteFunc(states, same), 0, st)
+			} else if !slices.ContainsFunc(states, same) {
+				states = append(states, st)
+			}
 		}
 	})
+	for _, extension := range own.Constants(refs.Col(u.Relation, "extension")) {
+		if u.Topic != "" && extension != u.Row.Values["extension"].Text { // presence may have a policy of its own
+			states = append(states, State{setting(u.Row, "extension", fixture.Literal(extension))})
+		}
+	}
 	if u.Bucket != nil {
-		states = append(states, s.fileStates(u, own)...)
+		s.World.Afresh(statesLane, func() { states = append(states, s.fileStates(u, op, own)...) })
 	}
 	u.states[op] = states
 	return states

@@ -181,34 +181,8 @@ func (s *Search) stock(ctx context.Context, u *Subject) (err error) {
 		return err
 	}
 	u.theirs, u.theirDraft, err = file(s.World.Stranger)
-	u.edits = []fixture.Values{{"metadata": fixture.Literal(`{"size": 1}`)}}
+	u.edits = []fixture.Values{{"metadata": fixture.Literal(`{"size": 2, "mimetype": "image/png"}`)}}
 	return err
-}
-
-// fileStates gives the owner's file each first folder and extension that a policy names, as it may for files that all can see.
-// Where a policy goes by how a path starts, it also tries a folder that starts like the stranger's, as 12 does like 1.
-func (s *Search) fileStates(u *Subject, clues *refs.Clues) []State {
-	var states []State
-	first := refs.Col(u.Relation, "name")
-	first.Part = 1
-	for _, folder := range clues.Constants(first) {
-		if !strings.HasPrefix(u.Row.Values["name"].Text, folder+"/") {
-			states = append(states, State{setting(u.Row, "name", fixture.Literal(folder+"/file.png"))})
-		}
-	}
-	for _, extension := range u.Bucket.extensions()[1:] {
-		name := joined(".", u.Row.Values["name"], fixture.Literal(extension))
-		states = append(states, State{setting(u.Row, "name", name)})
-	}
-	key := u.Bucket.segments[0]
-	byStart := key.Kind == refs.Column && slices.Contains(clues.Compared(refs.Col(u.Relation, "name"), refs.Column), key)
-	if byStart && u.theirs != nil && key.Relation.Column(key.Name).Type.Base != "uuid" {
-		folder, _, _ := strings.Cut(u.theirs.Values["name"].Text, "/")
-		one := setting(u.Row, "name", fixture.Literal(folder+"0/file.png"))
-		one.Alike = true
-		states = append(states, State{one})
-	}
-	return states
 }
 
 // filed gives the values of a person's file, and the rows that its path refers to.
@@ -233,7 +207,8 @@ func (s *Search) filed(u *Subject, person *fixture.Person, name string) (fixture
 		name += "-" + s.World.Mark()
 	}
 	path := joined("/", append(parts, fixture.Literal(name+"."+u.Bucket.extensions()[0]))...)
-	return fixture.Values{"bucket_id": fixture.Literal(u.Bucket.ID), "name": path}.With(uploader(u.Relation, person)), needs
+	metadata := fixture.Literal(`{"size": 1, "mimetype": "image/png"}`)
+	return fixture.Values{"bucket_id": fixture.Literal(u.Bucket.ID), "name": path, "metadata": metadata}.With(uploader(u.Relation, person)), needs
 }
 
 // joined gives some values as one text.

@@ -31,6 +31,7 @@ type Subject struct {
 	theirs            *fixture.Row     // the stranger's, if there is one
 	draft, theirDraft fixture.Values   // one more of each
 	edits             []fixture.Values // harmless changes to Row, of one column each
+	demanded          []fixture.Values // the changes that its update policies ask for
 	states            map[record.Op][]State
 	deciding          map[string]*refs.Clues
 	stored            bool // it has rows that the world did not make
@@ -40,6 +41,14 @@ type Subject struct {
 // Owned reports whether a subject's rows are somebody's.
 func (u *Subject) Owned() bool {
 	return u.Table.By != owners.Nobody || u.Bucket != nil || u.Topic != ""
+}
+
+// Circle gives the membership that a subject's rows belong to: its table's, or the one that a bucket's or a topic's policies look up.
+func (u *Subject) Circle() *owners.Membership {
+	if u.Table.ByPath() {
+		return u.Tenancy
+	}
+	return u.Table.Tenancy
 }
 
 // Policies gives those that bind a role for an operation. In storage, it leaves out those for other buckets.
@@ -234,8 +243,8 @@ func free(t *owners.Table) []*catalog.Column {
 	})
 }
 
-func (s *Search) alternatives(ctx context.Context, row *fixture.Row, column *catalog.Column) []fixture.Value {
-	values, err := s.World.Alternatives(ctx, row, column)
+func (s *Search) alternatives(ctx context.Context, row *fixture.Row, column *catalog.Column, conditions ...string) []fixture.Value {
+	values, err := s.World.Alternatives(ctx, row, column, conditions...)
 	s.Stage.Fatal(err)
 	return values
 }
@@ -255,6 +264,9 @@ func (s *Search) settle(ctx context.Context, u *Subject) {
 		rows, _ := s.Stage.Ask(ctx, "select 1 "+u.storedRows()+" limit 1")
 		u.stored = len(rows) > 0
 		s.unshare(ctx, u)
+		if !u.Relation.Platform {
+			u.demanded = s.transitions(ctx, u)
+		}
 	}
 }
 

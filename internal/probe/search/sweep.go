@@ -180,7 +180,22 @@ func (s *Search) sweptStates(ctx context.Context, way *Way, scans act.Scans) []S
 		}
 		return len(st) > 1 || slices.ContainsFunc(way.Clues.Calls, tests) || st.missedBy(scans)
 	})
-	return upTo(states, maxSweep)
+	states = upTo(states, maxSweep)
+	for _, u := range way.Reads { // each table may have a statement of its own, which tests several of its columns
+		var together State
+		for _, st := range states {
+			if one := st[0]; one.Row == u.Row && u.Table.LinkOn(one.Column) == nil && !one.Value().IsNull() && len(together.on(u.Row).Only(one.Column)) == 0 {
+				together = append(together, one)
+			}
+		}
+		if len(together) > 1 && len(way.Reads) > 1 {
+			states = append(states, together)
+			if i := slices.IndexFunc(together, func(one Setting) bool { return one.Value().SQL == "now()" }); i >= 0 {
+				states = append(states, slices.Replace(slices.Clone(together), i, i+1, setting(u.Row, together[i].Column, lastYear)))
+			}
+		}
+	}
+	return states
 }
 
 // further gives the setups that go beyond what a way seems meant for. One that writes old rows gets other arguments for a new one.

@@ -14,8 +14,8 @@ import (
 	"github.com/pgassay/pgassay/internal/record"
 )
 
-// topicPrefix matches a constant that a key may follow, as 'room:' and 'room:%' are.
-var topicPrefix = regexp.MustCompile(`'\^?([\w.-]+[:/_-])%?'`)
+// The constants that may come before a key and after it, as in 'room:', 'room:%:chat' and ':chat'.
+var topicPrefix, topicSuffix = regexp.MustCompile(`'\^?([\w.-]+[:/_-])[%']`), regexp.MustCompile(`['%]([:/][\w.-]+)\$?'`)
 
 // topics gives a subject for each shape of topic that the project broadcasts to, or that its policies may expect.
 // Realtime lets somebody join a topic when they can read a message with that topic, and send when they can insert one.
@@ -32,6 +32,10 @@ func (s *Search) topics(ctx context.Context, messages *catalog.Relation) []*Subj
 	for _, match := range topicPrefix.FindAllStringSubmatch(code.String(), -1) {
 		prefixes = append(prefixes, match[1])
 	}
+	suffixes := []string{""}
+	for _, match := range topicSuffix.FindAllStringSubmatch(code.String(), -1) {
+		suffixes = ordered.Add(suffixes, match[1])
+	}
 	keys := map[string]fixture.Value{"<user>": fixture.Literal(w.Owner.Sub)}
 	var names []string
 	for _, pair := range clues.Pairs {
@@ -45,6 +49,8 @@ func (s *Search) topics(ctx context.Context, messages *catalog.Relation) []*Subj
 			names = append(names, "<user>")
 		} else if other.Kind == refs.Const && own.Part == 1 {
 			prefixes = append(prefixes, other.Name+":")
+		} else if other.Kind == refs.Const && own.Part == 3 {
+			suffixes = ordered.Add(suffixes, ":"+other.Name)
 		}
 		if own.Part > 1 && len(prefixes) == 0 {
 			prefixes = []string{"room:"}
@@ -57,8 +63,11 @@ func (s *Search) topics(ctx context.Context, messages *catalog.Relation) []*Subj
 	}
 	for _, name := range ordered.Distinct(names) {
 		for _, prefix := range ordered.Distinct(append(prefixes, "")) {
-			if shape := prefix + name; prefix != "" || len(prefixes) == 0 {
-				shapes, topics = append(shapes, shape), append(topics, joined("", fixture.Literal(prefix), keys[name]))
+			for _, suffix := range suffixes {
+				if prefix != "" || len(prefixes) == 0 {
+					shapes = append(shapes, prefix+name+suffix)
+					topics = append(topics, joined("", fixture.Literal(prefix), keys[name], fixture.Literal(suffix)))
+				}
 			}
 		}
 	}

@@ -115,7 +115,7 @@ func (s *Search) written(e *Effect) []Touch {
 		unchosen := func(name string) bool { return c.Op == record.Delete || !follows(m, sent, t, name) }
 		t.Follows = slices.DeleteFunc(slices.Clone(t.Columns), unchosen)
 		for _, l := range c.Table.Where((*owners.Link).IsParent) {
-			theirs := t.Points[l] != nil && t.Points[l].Head == s.World.Owner && slices.Contains(t.Follows, l.Columns[0])
+			theirs := t.Points[l] != nil && t.Points[l].Head == s.World.Owner && c.Op != record.Delete && slices.Contains(t.Columns, l.Columns[0])
 			if theirs && t.Side == Own && !t.Indirect && (t.Attached == nil || l == c.Table.Owner) {
 				t.Attached = l
 			}

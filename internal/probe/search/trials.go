@@ -80,8 +80,9 @@ func (s *Search) insert(u *Subject, actor *fixture.Person, st State) Trial {
 	switch {
 	case u.Bucket != nil:
 		if drafts[0] = values.With(uploader(u.Relation, actor)); actor == s.World.Stranger && u.Bucket.Foldered && !u.Bucket.named {
-			// A policy may look for their id anywhere in the path.
-			drafts = append(drafts, drafts[0].With(fixture.Values{"name": joined("/", values["name"], u.theirDraft["name"])}))
+			for _, path := range u.astray(values["name"]) {
+				drafts = append(drafts, drafts[0].With(fixture.Values{"name": path}))
+			}
 		}
 	case t.Membership != nil && t.By == owners.Tenant:
 		return s.admit(u, actor, s.World.Stranger, st.on(u.Row))
@@ -153,6 +154,7 @@ func (s *Search) update(u *Subject, actor *fixture.Person, st State) Trial {
 	if fixed := st.on(u.Row); len(edits) > 1 { // a change to the state's own column comes last
 		slices.SortStableFunc(edits, func(a, b fixture.Values) int { return len(fixed.Only(a.Names()...)) - len(fixed.Only(b.Names()...)) })
 	}
+	edits = append(edits, u.demanded...)
 	if actor != s.World.Owner && actor.Head != nil && u.Bucket == nil {
 		edits = append(edits, s.signed(u, actor))
 		for _, l := range u.Table.Where((*owners.Link).IsUser) { // a row that nobody has taken yet may be claimed

@@ -6,6 +6,7 @@ import (
 	"github.com/pgassay/pgassay/internal/pg/catalog"
 	"github.com/pgassay/pgassay/internal/probe/act"
 	"github.com/pgassay/pgassay/internal/probe/fixture"
+	"github.com/pgassay/pgassay/internal/probe/owners"
 	"github.com/pgassay/pgassay/internal/probe/refs"
 	"github.com/pgassay/pgassay/internal/record"
 )
@@ -24,6 +25,9 @@ func (s *Search) searchViewWrites(ctx context.Context, found *Found, way *Way, a
 			if op == record.Insert && view.Intercepts() {
 				s.searchViewMerges(ctx, found, way, u, actors)
 			}
+			if op == record.Update && u.theirs != nil && granted(view, s.World.Stranger).Allows(op) {
+				s.searchViewChoices(ctx, found, way, u)
+			}
 			passes := func(st State) bool {
 				t := s.throughView(way, u, op, s.World.Owner, st)
 				return len(t.Paths) > 0 && len(s.Stage.Run(ctx, t.Paths[0].With(func(m *act.Move) { m.Role = act.Observer })).Changes) > 0
@@ -38,9 +42,6 @@ func (s *Search) searchViewWrites(ctx context.Context, found *Found, way *Way, a
 				if granted(view, actor).Allows(op) {
 					found.add(s.Try(ctx, s.throughView(way, u, op, actor, st)))
 				}
-			}
-			if op == record.Update && u.theirs != nil && granted(view, s.World.Stranger).Allows(op) {
-				s.searchViewChoices(ctx, found, way, u)
 			}
 		}
 	}
@@ -67,6 +68,9 @@ func (s *Search) searchViewMerges(ctx context.Context, found *Found, way *Way, u
 func (s *Search) searchViewChoices(ctx context.Context, found *Found, way *Way, u *Subject) {
 	stranger := s.World.Stranger
 	choices, _ := s.ownChoices(ctx, u, u.theirs)
+	for _, l := range u.Table.Where((*owners.Link).IsParent) {
+		choices = append(choices, u.Row.Values.Only(l.Columns...))
+	}
 	for _, chosen := range choices {
 		m := act.Move{Actor: stranger, Op: record.Update, Relation: way.View}
 		m.Where, m.Values = s.inView(way.View, u, u.theirs.Key), s.inView(way.View, u, chosen)

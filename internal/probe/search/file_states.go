@@ -1,0 +1,89 @@
+package search
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/pgassay/pgassay/internal/base/ordered"
+	"github.com/pgassay/pgassay/internal/pg/catalog"
+	"github.com/pgassay/pgassay/internal/probe/fixture"
+	"github.com/pgassay/pgassay/internal/probe/refs"
+	"github.com/pgassay/pgassay/internal/record"
+)
+
+// fileStates gives the other states of the owner's file that some policies could tell apart.
+func (s *Search) fileStates(u *Subject, op record.Op, clues *refs.Clues) (states []State) {
+	name := refs.Col(u.Relation, "name")
+	for _, path := range s.otherPaths(u, op) {
+		if path.Text != u.Row.Values["name"].Text {
+			states = append(states, State{setting(u.Row, "name", path)})
+		}
+	}
+	// Where a policy goes by how a path starts, a folder may start like the stranger's, as 12 does like 1.
+	key := u.Bucket.segments[0]
+	byStart := key.Kind == refs.Column && slices.Contains(clues.Compared(name, refs.Column), key)
+	if byStart && u.theirs != nil && key.Relation.Column(key.Name).Type.Base != "uuid" {
+		folder, _, _ := strings.Cut(u.theirs.Values["name"].Text, "/")
+		one := setting(u.Row, "name", fixture.Literal(folder+"0/file.png"))
+		one.Alike = true
+		states = append(states, State{one})
+	}
+	for _, pair := range clues.Tests {
+		if pair[0].Kind == refs.Field && pair[0].Relation == u.Relation && pair[1].Kind == refs.Const && pair[1].Name != "true" {
+			value := u.Row.Amended(pair[0].Name, pair[0].Key, strings.ReplaceAll(pair[1].Name, "%", "x"))
+			states = append(states, State{setting(u.Row, pair[0].Name, value)})
+		}
+	}
+	if op != record.Insert && slices.ContainsFunc(u.Policies(op, catalog.Authenticated), func(p *catalog.Policy) bool {
+		return noUploader.MatchString(p.Using)
+	}) { // as when the server stored it
+		states = append(states, State{{Row: u.Row, Column: "owner", Values: uploader(u.Relation, s.World.Anon)}})
+	}
+	return states
+}
+
+var noUploader = regexp.MustCompile(`\bowner(_id)? IS NULL`)
+
+// otherPaths gives the paths that each policy for an operation expects on its own, and those that fit the patterns in it.
+func (s *Search) otherPaths(u *Subject, op record.Op) (paths []fixture.Value) {
+	usual, name := u.Row.Values["name"], refs.Col(u.Relation, "name")
+	first := name
+	first.Part = 1
+	for _, policy := range u.Permissive(op, catalog.Authenticated) {
+		alone := *u
+		alone.Bucket = &Bucket{ID: u.Bucket.ID, policies: []*catalog.Policy{policy}}
+		s.layOut(alone.Bucket, u.Relation)
+		own := alone.Bucket.Foldered && !strings.HasPrefix(u.Bucket.Layout, alone.Bucket.Layout) && !strings.HasPrefix(alone.Bucket.Layout, "*")
+		if own {
+			values, _ := s.filed(&alone, s.World.Owner, "other")
+			paths = append(paths, values["name"])
+		}
+		for _, folder := range s.book.Policy(policy).Constants(first) {
+			if !strings.HasPrefix(usual.Text, folder+"/") {
+				paths = append(paths, fixture.Literal(folder+"/file.png"))
+			}
+		}
+		for _, pattern := range s.book.Policy(policy).Constants(name) {
+			if folder, _, isLike := strings.Cut(pattern, "/%"); isLike && folder != "" && !strings.Contains(folder, "%") {
+				paths = append(paths, fixture.Literal(folder+"/file.png"))
+			} else if ending := fixture.Matching(pattern); len(ending) > 0 && !strings.HasPrefix(pattern, "^") {
+				paths = append(paths, joined("", usual, fixture.Literal(ending[0])))
+			}
+		}
+	}
+	for _, extension := range u.Bucket.extensions()[1:] {
+		paths = append(paths, joined(".", usual, fixture.Literal(extension)))
+	}
+	return ordered.Distinct(paths)
+}
+
+// astray gives paths at which the stranger might upload into the owner's folder with a part of their own in it.
+func (u *Subject) astray(path fixture.Value) []fixture.Value {
+	paths := []fixture.Value{joined("/", path, u.theirDraft["name"])} // a policy may look for their id anywhere
+	folder, _, _ := strings.Cut(path.Text, "/")
+	if _, rest, _ := strings.Cut(u.theirDraft["name"].Text, "/"); len(u.Bucket.segments) > 1 && u.Bucket.segments[0].Kind == refs.Column {
+		paths = append(paths, fixture.Literal(folder+"/"+rest))
+	}
+	return paths
+}
