@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -50,7 +51,7 @@ func (in Intent) readHarm(e *search.Effect, t *search.Touch) Verdict {
 		return excused(shared)
 	case card(t) && t.OnlyKeys() && slices.ContainsFunc(e.Presented, func(c search.Cell) bool { return hints.Contact.In(c.Column) }):
 		return open
-	case card(t), way.Helper, t.Manner == search.Derived && ofRank, shared != "":
+	case card(t), in.excerpt(e, t), way.Helper, t.Manner == search.Derived && ofRank, shared != "":
 		return open
 	}
 	return leak
@@ -110,6 +111,19 @@ func (in Intent) unownedHarm(e *search.Effect, t *search.Touch, delicate bool) V
 		return open
 	}
 	return none
+}
+
+// excerpt reports whether a view or a function is plainly written to publish a part of a row: a user's name and not their address,
+// what was said and not by whom where that is meant to be anonymous, or the one value that a handle stands for.
+func (in Intent) excerpt(e *search.Effect, t *search.Touch) bool {
+	table, whole := t.Subject.Table, *t
+	whole.Columns = slices.Sorted(maps.Keys(t.Old))
+	_, contacts := in.sensitive(&whole)
+	named := table.Personal && slices.ContainsFunc(t.Columns, hints.Display.In) && len(contacts) > 0
+	masked := table.Owner != nil && !slices.Contains(t.Columns, table.Owner.Columns[0]) && slices.ContainsFunc(whole.Columns, hints.Anonymous.Only)
+	resolved := len(t.Columns) == 1 && hints.URL.In(t.Columns[0]) &&
+		slices.ContainsFunc(e.Presented, func(c search.Cell) bool { return c.Row == t.Row && table.UniqueOn(c.Column) })
+	return t.Manner == search.Shown && (named || masked || resolved)
 }
 
 // occupancy reports whether a touch tells only when, where or how much of something on offer is taken, and not by whom.

@@ -8,8 +8,8 @@ import (
 
 var _ = rule(Rule{
 	ID: "member_add",
-	Doc: "A member whose role does not manage members adds one, which is a leak, or invites somebody in a role that runs the " +
-		"tenant, which is a question.",
+	Doc: "A member whose role does not manage members adds one, which is a leak. It is a question when the policy gives " +
+		"newcomers the lowest role, and when they invite somebody in a role that runs the tenant.",
 	Fix: "Let only the roles that run a tenant write its members, and test the new role as well as the caller's.",
 	Check: func(e *search.Effect, in Intent) (Finding, bool) {
 		added := e.Attempt == record.TryAdd && e.Allowed()

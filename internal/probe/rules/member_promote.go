@@ -9,6 +9,7 @@ import (
 	"github.com/pgassay/pgassay/internal/probe/fixture"
 	"github.com/pgassay/pgassay/internal/probe/hints"
 	"github.com/pgassay/pgassay/internal/probe/owners"
+	"github.com/pgassay/pgassay/internal/probe/refs"
 	"github.com/pgassay/pgassay/internal/probe/search"
 	"github.com/pgassay/pgassay/internal/record"
 )
@@ -70,6 +71,9 @@ func (in Intent) manages(e *search.Effect, deed string, test func(t *search.Touc
 			} else if !top {
 				continue
 			}
+			if t.Op == record.Insert && shown.Subject != nil && in.onlyLowest(shown) {
+				verdict = verdict.atMost(open)
+			}
 			first := ""
 			if shown != e {
 				first = step(e) + ", and then "
@@ -81,6 +85,13 @@ func (in Intent) manages(e *search.Effect, deed string, test func(t *search.Touc
 		}
 	}
 	return nothing()
+}
+
+// onlyLowest reports whether the one policy that lets members be added is written to give them the lowest role and no other.
+func (in Intent) onlyLowest(e *search.Effect) bool {
+	m := e.Subject.Table.Membership
+	roles, asked := in.Search.World.Roles(m), in.clues(e).Constants(refs.Col(m.Table.Relation, m.Role))
+	return slices.Equal(asked, []string{roles[len(roles)-1].Name})
 }
 
 // protectsTop reports whether some policy on a table of members leaves out the rows that have the highest role.

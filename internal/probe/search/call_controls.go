@@ -156,6 +156,11 @@ func (s *Search) nextStates(ctx context.Context, way *Way, e *Effect) []State {
 		})...)
 	}
 	asNew, singles := s.likelyStates(ctx, way)
+	for _, st := range upTo(states, maxGoalStates) { // as a public list's item is that nobody has taken yet
+		if len(asNew) > 0 && len(st) == 1 && len(asNew.on(st[0].Row).Only(st[0].Column)) == 0 {
+			singles = append(singles, slices.Concat(asNew, st))
+		}
+	}
 	if states = append(states, singles...); len(asNew) > 1 {
 		states = slices.Insert(states, 0, asNew)
 	}

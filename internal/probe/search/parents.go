@@ -25,6 +25,11 @@ func (s *Search) searchParents(ctx context.Context, found *Found, u *Subject) {
 			standings, op = slices.DeleteFunc(standings, func(standing) bool { return m != parent.Table.Tenancy }), record.Insert
 		} else {
 			standings = append(s.keptOut(ctx, parent), standings...)
+			for _, st := range s.hiddenAgain(ctx, parent, s.World.Stranger) {
+				if !s.Cell(ctx, u, op, s.World.Stranger, nil).Allowed() {
+					standings = append(standings, standing{how: "while " + st.String(), actor: s.World.Stranger, own: st})
+				}
+			}
 		}
 		for _, st := range standings {
 			st.attempt = record.TryPastParent

@@ -212,15 +212,8 @@ func (s *Search) further(ctx context.Context, way *Way, control candidate, first
 		if !shown || way.Writes || u.Relation.Platform {
 			continue
 		}
-		opens := s.Shows(ctx, u, first.Actor)
-		for _, open := range upTo(opens, 1) {
-			for _, st := range s.States(ctx, u, record.Select) {
-				both := slices.Concat(open, st)
-				apart := len(st) == 1 && len(open.on(st[0].Row).Only(st[0].Column)) == 0 && st[0].Row.Table.LinkOn(st[0].Column) == nil
-				if apart && s.Cell(ctx, u, record.Select, first.Actor, both).Outcome == record.Denied {
-					all = append(all, control.in(both))
-				}
-			}
+		for _, st := range s.hiddenAgain(ctx, u, first.Actor) {
+			all = append(all, control.in(st))
 		}
 	}
 	return upTo(all, maxSweep)

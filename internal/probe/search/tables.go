@@ -66,6 +66,20 @@ func (s *Search) Shows(ctx context.Context, u *Subject, actor *fixture.Person) [
 	})
 }
 
+// hiddenAgain gives the states in which an actor cannot read the owner's row although it is shared, as when it is deleted too.
+func (s *Search) hiddenAgain(ctx context.Context, u *Subject, actor *fixture.Person) (states []State) {
+	for _, open := range upTo(s.Shows(ctx, u, actor), 1) {
+		for _, st := range s.States(ctx, u, record.Select) {
+			both := slices.Concat(open, st)
+			apart := len(st) == 1 && len(open.on(st[0].Row).Only(st[0].Column)) == 0 && st[0].Row.Table.LinkOn(st[0].Column) == nil
+			if apart && s.Cell(ctx, u, record.Select, actor, both).Outcome == record.Denied {
+				states = append(states, both)
+			}
+		}
+	}
+	return states
+}
+
 func (s *Search) tableRecord(relation *catalog.Relation) record.Table {
 	return record.Table{Object: relation.Object(), RLS: relation.RLS, Ownership: s.model.Of(relation).Record(), Columns: columnNames(relation)}
 }

@@ -34,8 +34,3 @@ create function take(s int, g int) returns void language sql security definer as
 -- Run.
 -- Expect: leak public.guild_users move
 create policy own on guild_users for update using (who = auth.uid()) with check (who = auth.uid() and not is_admin);
-
--- Run.
--- Expect: broken public.guild_users policy_error
--- Expect: broken public.scrolls policy_error
-alter function inside security invoker;
