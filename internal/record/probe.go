@@ -109,6 +109,7 @@ const (
 	TryBarred          Attempt = "barred"
 	TryAsQualified Attempt = "as_qualified"
 	TrySetOff Attempt = "set_off"
+	TryUnseal Attempt = "unseal"
 	TryPastParent      Attempt = "past_parent"
 	TrySignIn          Attempt = "sign_in"
 	TrySpent           Attempt = "spent"

@@ -109,7 +109,8 @@ func (m *Model) likeUserLink(t *Table, column *catalog.Column) *Link {
 		other := l.From.Column(l.Columns[0])
 		return other.Name == column.Name && other.Type == column.Type && l.ToColumns[0] == "id" && !slices.Contains(l.From.PrimaryKey(), other.Name)
 	}
-	if len(t.Links) == 0 && column.NotNull && column.Default == "" && slices.ContainsFunc(m.Users.Children, alike) {
+	isID := column.Type.Base == "uuid" || hints.Identifier.In(column.Name)
+	if isID && len(t.Links) == 0 && column.NotNull && column.Default == "" && slices.ContainsFunc(m.Users.Children, alike) {
 		return m.toUser("id")
 	}
 	return nil
@@ -144,7 +145,7 @@ func (m *Model) joinLink(t *Table, column *catalog.Column) *Link {
 	own, triggers := refs.Col(t.Relation, column.Name), m.Book.Triggers(t.Relation)
 	written := slices.DeleteFunc(triggers.Compared(own, refs.Column), func(other refs.Term) bool {
 		to := m.Of(other.Relation)
-		return to == nil || !slices.Contains(triggers.Writes, to.Relation) || !to.UniqueOn(other.Name)
+		return to == nil || len(t.Links) == 0 || !slices.Contains(triggers.Writes, to.Relation) || !to.UniqueOn(other.Name)
 	})
 	for _, term := range slices.Concat(m.Book.About(t.Relation).Against(own, refs.Column), written) {
 		if l := m.joinedTo(t, term, t.UniqueOn(column.Name)); l != nil {

@@ -265,6 +265,10 @@ func (b *Book) readRelation(relation *catalog.Relation) {
 		for _, f := range b.Catalog.FunctionsNamed(trigger.FunctionSchema, trigger.FunctionName) {
 			t.inline(f, nil, row)
 		}
+		if _, when, found := strings.Cut(trigger.Definition, " WHEN "); found {
+			when, _, _ = strings.Cut(when, " EXECUTE FUNCTION ")
+			t.statement("select where "+when, &scope{records: row})
+		}
 	}
 	b.triggers[relation] = Join(t.Clues)
 }

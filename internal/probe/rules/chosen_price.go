@@ -1,6 +1,9 @@
 package rules
 
 import (
+	"slices"
+
+	"github.com/pgassay/pgassay/internal/pg/catalog"
 	"github.com/pgassay/pgassay/internal/probe/hints"
 	"github.com/pgassay/pgassay/internal/probe/owners"
 	"github.com/pgassay/pgassay/internal/probe/refs"
@@ -20,7 +23,8 @@ var _ = rule(Rule{
 		}
 		for i, t := range e.Touches {
 			table := t.Subject.Table
-			bought := t.Op == record.Insert && !t.Indirect && hints.Dealing.In(table.Name) && !hints.Ledger.In(table.Name)
+			bought := t.Op == record.Insert && !t.Indirect && hints.Dealing.In(table.Name) && !hints.Ledger.In(table.Name) &&
+				!hints.Plea.In(table.Name) && table.Tenancy == nil
 			// A row that only its user ever sees and may rewrite at will is their own record of a deal made elsewhere.
 			diary := table.By == owners.User && in.Can(t.Subject, record.Update, in.Search.World.Owner) &&
 				in.Can(t.Subject, record.Delete, in.Search.World.Owner) && len(in.book.Relation(table.Relation).Reads) == 0
@@ -45,11 +49,10 @@ func (in Intent) listPrice(e *search.Effect, t *search.Touch) string {
 	table, stranger := t.Subject.Table, in.Search.World.Stranger
 	code := refs.Join(in.clues(e), in.book.Triggers(table.Relation))
 	for _, l := range table.Where(func(l *owners.Link) bool { return !l.IsUser() && t.New[l.Columns[0]] != "" && in.shareable(l.To) }) {
-		for _, column := range l.To.Columns {
-			priced := isAmount(l.To, column) && hints.Price.In(column.Name) && !code.Names(refs.Col(l.To.Relation, column.Name))
-			if priced && !in.Can(in.Search.Of(l.To.Relation)[0], record.Update, stranger) {
-				return l.To.Object() + "." + column.Name
-			}
+		prices := slices.DeleteFunc(slices.Clone(l.To.Columns), func(c *catalog.Column) bool { return !isAmount(l.To, c) || !hints.Price.In(c.Name) })
+		read := slices.ContainsFunc(prices, func(c *catalog.Column) bool { return code.Names(refs.Col(l.To.Relation, c.Name)) })
+		if len(prices) > 0 && !read && !in.Can(in.Search.Of(l.To.Relation)[0], record.Update, stranger) {
+			return l.To.Object() + "." + prices[0].Name
 		}
 	}
 	return ""

@@ -51,6 +51,17 @@ func (in Intent) showsContact(t *search.Touch) bool {
 	return t.Op == record.Select && t.Side == search.Theirs && len(contacts) > 0
 }
 
+// takesAddress reports whether a table has a column for a way to contact somebody.
+func takesAddress(t *owners.Table) bool {
+	return slices.ContainsFunc(t.Columns, func(c *catalog.Column) bool { return hints.Contact.In(c.Name) && hints.Handle.In(c.Name) })
+}
+
+// spendable reports whether more of an amount is a gain to its user: its name says that it is money or credit, and not that it is
+// how much they have used.
+func spendable(t *owners.Table, column string) bool {
+	return (hints.Purse.In(t.Name+"_"+column) || hints.Power.In(column)) && !hints.Ended.In(column)
+}
+
 // admits reports whether a column with a secret's name is of a kind that lets its holder in.
 func (in Intent) admits(t *owners.Table, column *catalog.Column) bool {
 	return hints.Link.In(column.Name) || hints.Invitation.In(t.Name) || in.model.Random(t, column)

@@ -29,7 +29,7 @@ var _ = rule(Rule{
 		var columns []string
 		var how string
 		switch {
-		case e.Op == record.Select && answered && !t.Names && !in.Can(u, record.Update, e.Actor):
+		case e.Op == record.Select && (answered || in.Search.Low(table.Tenancy, e.Actor)) && !t.Names && !in.Can(u, record.Update, e.Actor):
 			columns, how = named(hints.Solution, t.Columns), "read"
 		case e.Op == record.Update && t.Names && in.access(u).Protected == nil && len(table.Triggers) == 0 && in.examined(table):
 			columns, how = named(hints.Mark, grant.Update), "can set"

@@ -7,6 +7,7 @@ import (
 
 	"github.com/pgassay/pgassay/internal/probe/hints"
 	"github.com/pgassay/pgassay/internal/probe/owners"
+	"github.com/pgassay/pgassay/internal/probe/refs"
 	"github.com/pgassay/pgassay/internal/probe/search"
 	"github.com/pgassay/pgassay/internal/record"
 )
@@ -61,6 +62,9 @@ var _ = rule(Rule{
 		case !bookmark && !l.Optional && (t.Tenancy != nil || hints.Dealing.In(t.Name)):
 			verdict = open
 		}
+		if in.awaitsAnswer(e) && !overwrites {
+			verdict = verdict.atMost(open)
+		}
 		f, found := verdict.says("a stranger %s", first)
 		if f.Columns = l.Columns; e.Seen {
 			f.Deed += ", where that user sees it"
@@ -68,6 +72,14 @@ var _ = rule(Rule{
 		return f, found
 	},
 })
+
+// awaitsAnswer reports whether a row that joins two parents is held by its insert policy to a state that says it is an invitation.
+func (in Intent) awaitsAnswer(e *search.Effect) bool {
+	t := e.Subject.Table
+	return len(t.Where((*owners.Link).IsParent)) > 1 && slices.ContainsFunc(in.clues(e).Tests, func(pair [2]refs.Term) bool {
+		return pair[0].Relation == t.Relation && pair[1].Kind == refs.Const && hints.Waiting.In(pair[1].Name)
+	})
+}
 
 // attachesByCall judges a function that points the caller's row at a parent which they cannot read in any state.
 // One that adds such a row may be meant for whoever was told the parent's id.

@@ -60,6 +60,7 @@ func (in Intent) permission(e *search.Effect, t *owners.Table, name string) Verd
 		}
 		return excused(word)
 	}
+	aimed := e.Touch(func(t search.Touch) bool { return aimsAt(e, &t) }) != nil || len(e.Presented) > 1
 	switch {
 	case key && column.Type.Base == "uuid" && word == "":
 		if invitation == "" {
@@ -70,9 +71,9 @@ func (in Intent) permission(e *search.Effect, t *owners.Table, name string) Verd
 		return excused(invitation)
 	case key && word == "" && len(t.Children) > 0 && invitation == "": // other rows hold it, so it is an id
 		return leak
-	case in.model.Random(t, column), word != "" && (!hints.Label.In(word) || hints.Link.In(name) || hints.Credential.In(name) || invitation != ""):
+	case in.model.Random(t, column), word != "" && (!hints.Label.In(word) || column.Type.Base == "uuid" || hints.Link.In(name) || hints.Credential.In(name) || invitation != ""):
 		return excused(cmp.Or(word, name))
-	case word != "" && t.UniqueOn(name):
+	case word != "" && (t.UniqueOn(name) || !inUniqueIndex(t, name) && (hints.Label.Only(name) || len(e.Last().Args) > 1 && aimed)):
 		return doubtful(word, func(t search.Touch) bool {
 			return t.Side == search.Unowned && hints.Credential.In(t.Subject.Table.Name)
 		})
@@ -81,7 +82,7 @@ func (in Intent) permission(e *search.Effect, t *owners.Table, name string) Verd
 	case hints.Handle.In(name), hints.URL.In(name), !t.UniqueOn(name), key, t.Platform:
 		return leak
 	case hints.Identifier.In(name):
-		return doubtful(hints.Identifier.Word(name), func(t search.Touch) bool { return t.Op == record.Update })
+		return doubtful(hints.Identifier.Word(name), func(t search.Touch) bool { return t.Op == record.Update && column.Type.Base != "uuid" })
 	}
 	return open
 }

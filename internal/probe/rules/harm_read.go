@@ -39,12 +39,14 @@ func (in Intent) readHarm(e *search.Effect, t *search.Touch) Verdict {
 		return open // a tenant that a header chooses is one that anybody may visit
 	case delicate && len(e.State) == 0, table.Account():
 		return leak
+	case len(secrets) == 0 && len(contacts) == 1 && sharing(e.State) != "" && strings.Contains(e.State[0].Column, contacts[0]):
+		return excused(sharing(e.State)) // its user chose to show just that
 	case len(e.State) > 0 && delicate && (len(secrets) > 0 || table.Personal):
 		return leak
 	case in.occupancy(t) && (len(e.State) == 0 || in.readInState(e, t.Subject) == leak):
 		return open
-	case len(e.State) > 0 && delicate && !in.readInState(e, t.Subject).Fails() && !hints.Offer.In(table.Name):
-		return open // that the row is shared does not excuse its contact details
+	case len(e.State) > 0 && delicate && !in.readInState(e, t.Subject).Fails() && e.State[0].Row.Table != table:
+		return open // that its parent is shared does not excuse its contact details
 	case len(e.State) > 0:
 		return in.readInState(e, t.Subject)
 	case card(t) && shared != "":
@@ -79,12 +81,13 @@ func confirmedHarm(e *search.Effect, t *search.Touch) Verdict {
 // aimsAt reports whether a call names a row by its key or by whose it is.
 func aimsAt(e *search.Effect, t *search.Touch) bool {
 	table := t.Subject.Table
+	return sends(e, t, table.PrimaryKey()) || table.Owner != nil && sends(e, t, table.Owner.Columns)
+}
+
+// sends reports whether a call holds a row's value of one of some columns.
+func sends(e *search.Effect, t *search.Touch, columns []string) bool {
 	if t.Row == nil {
 		return false
-	}
-	columns := table.PrimaryKey()
-	if table.Owner != nil {
-		columns = slices.Concat(columns, table.Owner.Columns)
 	}
 	keys := t.Row.Values.Only(columns...).Marks()
 	return slices.ContainsFunc(e.Last().Marks(), func(mark string) bool { return slices.Contains(keys, mark) })
@@ -94,8 +97,11 @@ func aimsAt(e *search.Effect, t *search.Touch) bool {
 // just those.
 func (in Intent) unownedHarm(e *search.Effect, t *search.Touch, delicate bool) Verdict {
 	ruled := len(t.Subject.Relation.PoliciesFor(record.Select, catalog.Authenticated)) > 0
-	code := func(name string) bool {
-		return hints.IsSecret(name) && t.Subject.Table.UniqueOn(name) && !e.Way.Clues.AsksWho()
+	code := func(name string) bool { // it is listed, and some function acts on it
+		redeems := func(way *search.Way) bool {
+			return way.Writes && len(way.Clues.Compared(refs.Col(t.Subject.Relation, name), refs.Param)) > 0
+		}
+		return hints.IsSecret(name) && !e.Way.Clues.AsksWho() && slices.ContainsFunc(in.Search.Ways, redeems)
 	}
 	whole := e.Way.View != nil && len(t.Columns) == len(t.Subject.Table.Columns)
 	switch {

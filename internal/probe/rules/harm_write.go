@@ -17,6 +17,7 @@ import (
 func (in Intent) writeHarm(e *search.Effect, t *search.Touch) Verdict {
 	table := t.Subject.Table
 	others, counters := t.Changed()
+	timeless := func(name string) bool { return table.Column(name).Type.Category != "D" }
 	switch {
 	case t.Indirect:
 		return none
@@ -24,18 +25,18 @@ func (in Intent) writeHarm(e *search.Effect, t *search.Touch) Verdict {
 		return leak
 	case t.Op == record.Insert:
 		return in.insertHarm(e, t)
-	case e.State.Aged() && (t.Side == search.Unowned || !aimsAt(e, t)): // anybody may clear away what has expired
-		return advice
-	case e.State.Aged():
+	case e.State.Aged() && table.Owner != nil && sends(e, t, table.Owner.Columns):
 		return open
+	case e.State.Aged(): // anybody may clear away what has expired, if they do not choose whose
+		return advice
 	case t.Side == search.Unowned:
 		return in.unownedWrite(e, t)
 	case t.Op == record.Update && len(others)+len(counters) == 0:
 		return advice
 	case t.Op == record.Update && paid(e, t, slices.Concat(others, counters)):
 		return none
-	case t.Op == record.Update && len(others) == 0 && !slices.ContainsFunc(counters, hints.Power.In):
-		if word := hints.Counter.Word(counters...); word != "" && (!table.Personal || in.shareable(table)) {
+	case t.Op == record.Update && len(counters) > 0 && !slices.ContainsFunc(others, timeless) && !slices.ContainsFunc(counters, hints.Power.In):
+		if word := hints.Counter.Word(counters...); word != "" && (!table.Personal || in.shareable(table) || hints.Log.Word(counters...) != "") {
 			return excused(word)
 		}
 		return open
@@ -81,7 +82,7 @@ func (in Intent) unownedWrite(e *search.Effect, t *search.Touch) Verdict {
 	switch {
 	case !scratch && (overwritten || t.Op == record.Delete):
 		return leak
-	case !passing && (overwritten && reworded(t) || t.Op == record.Delete && blind && aimsAt(e, t)):
+	case !passing && (overwritten && reworded(t) || t.Op == record.Delete && blind && aimsAt(e, t) && len(e.Last().Args) == 1 && takesAddress(table)):
 		return open
 	case !scratch && (moved || switched && blind) && len(e.Changes) == 1:
 		return open // they change it as they like, and no order or other row of theirs stands for that
@@ -112,9 +113,10 @@ func (in Intent) insertHarm(e *search.Effect, t *search.Touch) Verdict {
 	forged := len(table.Where(func(l *owners.Link) bool {
 		return l.IsUser() && t.Points[l] != nil && t.Points[l].Head != e.Actor.Head && hints.Author.In(l.Columns[0])
 	})) > 0
-	filled := slices.ContainsFunc(t.Follows, func(name string) bool { return table.LinkOn(name) == nil }) || len(e.Last().Args) > len(t.Follows)
+	filled := len(e.Last().Args) > len(table.Links)
 	// The caller chose whose row it is, and the function never asks who they are.
-	inName := table.By == owners.User && !signed && slices.Contains(t.Follows, table.Owner.Columns[0]) && !e.Way.Clues.AsksWho()
+	inName := table.By == owners.User && !signed && slices.Contains(t.Follows, table.Owner.Columns[0]) && !e.Way.Clues.AsksWho() &&
+		hints.Owner.Word(table.Owner.Name()) == "user" && hints.Owner.Only(table.Owner.Name()) && !takesAddress(table)
 	notice := !slices.ContainsFunc(t.Follows, func(name string) bool { return table.LinkOn(name) == nil }) && table.By == owners.User &&
 		e.Touch(func(own search.Touch) bool {
 			return own.Op == record.Insert && own.Subject != t.Subject && signs(own, e.Actor)
@@ -130,13 +132,18 @@ func (in Intent) insertHarm(e *search.Effect, t *search.Touch) Verdict {
 	joins := table.Membership != nil && table.By == owners.Tenant
 	switch word := cmp.Or(hints.Plea.Word(table.Name), hints.Inbox.Word(table.Name)); {
 	case t.Side == search.Unowned && !e.Way.Clues.AsksWho() && in.reserved(t.Subject, t.Op) && !in.Can(t.Subject, t.Op, e.Actor):
-		return leak
+		if slices.ContainsFunc(t.Subject.Permissive(t.Op, catalog.Authenticated), func(p *catalog.Policy) bool { return p.Command == t.Op }) {
+			return leak
+		} else if in.curated(t.Subject) && len(t.Follows) > 1 {
+			return open
+		}
+		return none
 	case t.Side != search.Theirs || table.Platform && !table.Account() && t.Subject.Bucket == nil || pays:
 		return none
 	case forged:
 		return leak
-	case inName && word != "" && (!hints.Inbox.In(table.Name) || inUniqueIndex(table, table.Owner.Columns[0])):
-		return leak
+	case inName && word != "" && (!hints.Inbox.In(table.Name) || table.UniqueOn(owners.Columns(table.Links)...)):
+		return open
 	case word != "":
 		return excused(word)
 	case sharing(e.State) != "" && !in.high(t):

@@ -58,7 +58,7 @@ func (in Intent) insertVerdict(e *search.Effect) Verdict {
 		return excused(word)
 	case word != "" && unsigned && forVisitors && t.By != owners.User:
 		return excused(word)
-	case word != "" && forVisitors && slices.ContainsFunc(t.Columns, func(c *catalog.Column) bool { return hints.Contact.In(c.Name) }):
+	case word != "" && forVisitors && takesAddress(t):
 		return open // visitors leave their own address, so the user in the row may be the one whom they write to
 	case unsigned && singledOut(e) && sharing(e.State) != "":
 		return excused(sharing(e.State))
@@ -68,10 +68,12 @@ func (in Intent) insertVerdict(e *search.Effect) Verdict {
 	return leak
 }
 
-// curated reports whether a table is shown to all and changed only by some users, and is none for remarks or requests.
+// curated reports whether a table is shown to all and changed only by some users, and is none for remarks, requests or mere tags.
 func (in Intent) curated(u *search.Subject) bool {
 	name := u.Table.Name
-	return in.shareable(u.Table) && in.reserved(u, record.Update) && !hints.Remark.In(name) && !hints.Plea.In(name) && !hints.Log.In(name)
+	sent := hints.Remark.In(name) || hints.Plea.In(name) || hints.Log.In(name) || hints.Inbox.In(name)
+	content := slices.DeleteFunc(slices.Clone(u.Table.Columns), func(c *catalog.Column) bool { return c.Default != "" || u.Table.UniqueOn(c.Name) })
+	return in.public(u.Table) && in.reserved(u, record.Update) && !sent && len(content) > 1
 }
 
 // singledOut reports whether the policies for an effect on a table were written for its operation, and not for all commands.

@@ -16,13 +16,15 @@ func (in Intent) withheld(u *search.Subject, column string) bool {
 	return in.Can(u, record.Update, in.Search.World.Owner) && !in.Sets(u, column)
 }
 
-// setsOff gives a table that policies go by and that users cannot write, to which a trigger adds a row for an insert's choice alone.
+// setsOff gives a table that users cannot write, and that policies go by or that holds what they have bought, to which a trigger
+// adds a row for an insert's choice alone.
 func (in Intent) setsOff(e *search.Effect) *search.Subject {
 	for _, t := range e.Touches {
 		if !t.Indirect || t.Op != record.Insert {
 			continue
 		}
-		guarded := len(in.book.Readers(t.Subject.Relation)) > 0 && len(t.Subject.Permissive(t.Op, catalog.Authenticated)) == 0
+		bought := hints.Dealing.In(e.Subject.Table.Name) && t.Side == search.Own && !hints.Log.In(t.Subject.Table.Name)
+		guarded := (bought || len(in.book.Readers(t.Subject.Relation)) > 0) && len(t.Subject.Permissive(t.Op, catalog.Authenticated)) == 0
 		same := func(usual search.Touch) bool { return usual.Subject == t.Subject }
 		if guarded && !slices.ContainsFunc(in.Usual(e.Subject, e.Op, in.Search.World.Owner).Touches, same) {
 			return t.Subject
@@ -61,7 +63,7 @@ func (in Intent) keeper(t *owners.Table, column *catalog.Column, value string) *
 			slices.Contains(clues.Against(me, refs.Column), refs.Col(t.Relation, t.Owner.Columns[0]))
 		forOthers := !own && t.By == owners.User && t.Tenancy == nil && clues.AsksWho()
 		switch {
-		case len(f.Callers) == 0 && starts && (settles || balance),
+		case len(f.Callers) == 0 && starts && (settles || balance || given && amount && !hints.Counter.In(column.Name)),
 			balance && starts && !given && !hints.Counter.In(column.Name),
 			forOthers && gives,
 			forOthers && given && (amount || settles):

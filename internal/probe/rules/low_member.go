@@ -22,16 +22,17 @@ var _ = rule(Rule{
 			return nothing()
 		}
 		u, t := e.Subject, direct(e)
-		parties := u.Table.Where(func(l *owners.Link) bool { return l.IsUser() && !l.Optional && !hints.Audit.In(l.Name()) })
 		secrets := slices.DeleteFunc(slices.Clone(t.Columns), func(name string) bool {
 			return ending(hints.Credential, name) == "" || t.Old[name] == ""
 		})
+		theirs := slices.ContainsFunc(secrets, func(name string) bool { return ending(hints.Secret, name) == "token" }) &&
+			in.Can(u, record.Update, in.Search.World.Owner) && !in.Can(u, record.Update, e.Actor) // it signs its user in elsewhere
 		switch log := hints.Log.In(u.Table.Name) && !hints.Gift.In(u.Table.Name); {
 		case e.Op == record.Delete && u.Table.Tenancy.Tenant.To == u.Table,
-			e.Op == record.Select && len(parties) > 1 && hints.Remark.In(u.Table.Name) && !signs(*t, e.Actor),
+			e.Op == record.Select && betweenTwo(u.Table) && !signs(*t, e.Actor),
 			(e.Op == record.Delete || e.Op == record.Update) && log && in.triggered(u.Table):
 			return open.says("%s %s", who(e), deed(e, t))
-		case e.Op == record.Select && len(secrets) > 0 && in.Can(u, record.Update, in.Search.World.Owner) && !in.Can(u, record.Update, e.Actor):
+		case e.Op == record.Select && len(secrets) > 0 && (in.keptForTop(u, record.Update, e.Actor) || theirs):
 			f, found := open.says("%s %s, with its %s", who(e), deed(e, t), strings.Join(secrets, " and "))
 			f.Columns = secrets
 			return f, found

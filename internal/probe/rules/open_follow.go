@@ -24,5 +24,5 @@ func follows(e *search.Effect) bool {
 	if t := direct(e); t == nil || e.Way == nil && e.Link == nil || !hints.Follow.In(t.Subject.Table.Name) {
 		return false
 	}
-	return e.Then.Op == record.Select && len(e.Chosen)+len(e.Last().Args) == 1 && len(e.Then.Moves) == len(e.Moves)+1
+	return e.Then.Op == record.Select && len(e.Chosen) <= 1 && len(e.Then.Moves) == len(e.Moves)+1
 }

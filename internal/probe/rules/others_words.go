@@ -27,7 +27,7 @@ var _ = rule(Rule{
 			return l.IsUser() && (hints.Speaker.In(l.Name()) || hints.Writer.In(l.Name()))
 		})) > 0
 		rewords := atStart(e) && in.plainMember(e) && signed && slices.Equal(e.Last().Values.Names(), u.Words())
-		fellow := rewords && (hints.Remark.In(u.Table.Name) && singledOut(e) || len(u.Table.Children) == 0 && in.onlyAuthorDeletes(u, e.Actor))
+		fellow := rewords && (ending(hints.Remark, u.Table.Name) != "" && singledOut(e) || len(u.Table.Children) == 0 && in.onlyAuthorDeletes(u, e.Actor))
 		if e.Attempt != record.TryRewrite && !fellow || in.outsidersToo(e) {
 			return nothing()
 		}

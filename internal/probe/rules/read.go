@@ -74,11 +74,12 @@ func (in Intent) listsFiles() bool {
 func (in Intent) unownedRead(e *search.Effect) Verdict {
 	u := e.Subject
 	policies := u.Permissive(record.Select, e.Actor.DatabaseRole())
-	broad := slices.ContainsFunc(policies, func(p *catalog.Policy) bool {
-		return !tellsApart(in.book.Policy(p)) && !in.stricter(p) && p.Using != "false" && !namesService(p)
-	})
 	secrets, contacts := in.sensitive(direct(e)) // those have a rule of their own
 	sent := len(secrets)+len(contacts) == 0 && (hints.Dealing.In(u.Table.Name) || hints.Inbox.In(u.Table.Name))
+	broad := slices.ContainsFunc(policies, func(p *catalog.Policy) bool {
+		signedIn := !tellsApart(in.book.Policy(p)) && !in.stricter(p) && p.Using != "false" && !namesService(p)
+		return p.Using == "true" || sent && signedIn
+	})
 	vacuous := func(p *catalog.Policy) bool {
 		column := u.Table.Column(strings.TrimSuffix(strings.TrimPrefix(p.Using, "("), " IS NOT NULL)"))
 		return column != nil && column.NotNull && column.Type.Category != "B"

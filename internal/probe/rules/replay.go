@@ -3,7 +3,6 @@ package rules
 import (
 	"slices"
 
-	"github.com/pgassay/pgassay/internal/probe/hints"
 	"github.com/pgassay/pgassay/internal/probe/search"
 	"github.com/pgassay/pgassay/internal/record"
 )
@@ -11,7 +10,8 @@ import (
 var _ = rule(Rule{
 	ID: "replay",
 	Doc: "A function marks a row as refunded or claimed, and raises an amount, neither of which its caller can set. A second call " +
-		"finds the row marked already, and raises the amount again. It is a leak.",
+		"finds the row marked already, and raises the amount again. It is a leak. It is a question when the function " +
+		"pays each time and records nothing.",
 	Fix: "Test the row's state in the statement that changes it, and stop when that finds no row.",
 	Check: func(e *search.Effect, in Intent) (Finding, bool) {
 		if e.Again == nil {
@@ -19,7 +19,7 @@ var _ = rule(Rule{
 		}
 		var amount string
 		pays := func(t search.Touch) bool {
-			i := slices.IndexFunc(t.Columns, func(name string) bool { return t.Moved(name) > 0 && !hints.Counter.In(name) })
+			i := slices.IndexFunc(t.Columns, func(name string) bool { return t.Moved(name) > 0 && spendable(t.Subject.Table, name) })
 			if i < 0 || t.Op != record.Update || t.Side != search.Own || !t.Subject.Table.Personal {
 				return false
 			}
@@ -33,12 +33,19 @@ var _ = rule(Rule{
 			}
 			return t.Op == record.Update && !t.Subject.Table.Personal && slices.ContainsFunc(changed, state)
 		}
-		t := e.Again.Touch(pays)
-		if t == nil || e.Touch(marks) == nil || e.Again.Touch(marks) != nil {
+		t, verdict := e.Again.Touch(pays), none
+		switch {
+		case t == nil || e.Again.Touch(marks) != nil:
+		case e.Touch(marks) != nil:
+			verdict = leak
+		case len(e.Changes) == 1 && !slices.Contains(t.Follows, amount) && (t.Moved(amount) > 1 || len(e.Way.Clues.Reads) > 1):
+			verdict = open
+		}
+		if verdict == none {
 			return nothing()
 		}
-		f, found := leak.on(e.Again, t, "a user called %s twice for one row of %s, and %s in their row of %s rose both times",
-			e.Object(), place(e.Touch(marks).Subject), amount, place(t.Subject))
+		f, found := verdict.on(e.Again, t, "a user made the same call of %s twice, and %s in their row of %s rose both times",
+			e.Object(), amount, place(t.Subject))
 		f.Columns = []string{amount}
 		return f, found
 	},

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pgassay/pgassay/internal/pg/catalog"
 	"github.com/pgassay/pgassay/internal/probe/hints"
 	"github.com/pgassay/pgassay/internal/probe/owners"
 	"github.com/pgassay/pgassay/internal/probe/refs"
@@ -41,9 +42,23 @@ func forSome(one search.Setting, table *owners.Table) bool {
 		}
 		return hints.Circle.In(whom[1]) || len(table.Where(named)) > 0
 	}
-	parties := table.Where(func(l *owners.Link) bool { return l.IsUser() && !l.Optional && !hints.Audit.In(l.Name()) })
 	ofTenant := table.Tenancy != nil && table.Tenancy.Tenant.To != one.Row.Table && hints.Tenant.In(table.Tenancy.Tenant.Name())
-	return ofTenant && hints.Private.In(one.Column) || one.Row.Table != table && len(parties) > 1 && hints.Remark.In(table.Name)
+	return ofTenant && hints.Private.In(one.Column) || one.Row.Table != table && betweenTwo(table)
+}
+
+// betweenTwo reports whether a table's rows are messages from one user to another.
+func betweenTwo(t *owners.Table) bool {
+	has := func(kind hints.Kind) bool {
+		return len(t.Where(func(l *owners.Link) bool { return l.IsUser() && !l.Optional && kind.In(l.Name()) })) > 0
+	}
+	return ending(hints.Remark, t.Name) != "" && has(hints.Speaker) && has(hints.Gift)
+}
+
+// forVisitors reports whether a policy for an effect on a table names anon, and so is written for the public.
+func (in Intent) forVisitors(e *search.Effect) bool {
+	return e.Subject != nil && slices.ContainsFunc(e.Subject.Permissive(e.Op, catalog.Anon), func(p *catalog.Policy) bool {
+		return slices.Contains(p.Roles, catalog.Anon)
+	})
 }
 
 // orphans reports whether a state takes away a row's reference to its user or its parent.
@@ -101,7 +116,7 @@ func (in Intent) readInState(e *search.Effect, u *search.Subject) Verdict {
 		return leak // to share a listing is not to share its orders
 	case e.Way != nil && len(st) > 1 && search.Covered(st, in.Shows(u)):
 		return open // the table hides it again, and the view or function does not
-	case word != "" && forSome(one, u.Table), word != "" && one.Row.Table != u.Table && hints.Inbox.In(table):
+	case word != "" && forSome(one, u.Table) && !in.forVisitors(e), word != "" && one.Row.Table != u.Table && hints.Inbox.In(table):
 		return open // nor is to share a form to share what was sent in
 	case word != "":
 		return excused(word)
@@ -111,13 +126,13 @@ func (in Intent) readInState(e *search.Effect, u *search.Subject) Verdict {
 	for _, other := range e.Opens {
 		if word := sharing(other); word != "" && other[0].Column == one.Column {
 			value := one.Value().Text
-			if later := befalls(st) && !hints.Waiting.In(value) || hints.Live.In(value); leftOut && !later && !one.Value().IsNull() {
-				return open // the code names only the state that is hidden, and nothing says that this one is meant to be shown
+			if leftOut && (hints.Waiting.In(value) || hints.Private.In(value) || hints.Follow.In(value)) {
+				return open // the code names only one state that is hidden, and this one's name says that it should be too
 			}
 			return excused(word)
 		}
 	}
-	if word := hints.Offer.Word(one.Row.Table.Name); word != "" && !hints.Dealing.In(table) && (e.Way == nil || !u.Table.Personal) {
+	if word := hints.Offer.Word(one.Row.Table.Name); word != "" && !hints.Dealing.In(table) && (e.Way == nil || column.Type.Category != "N") {
 		return excused(word)
 	}
 	return open

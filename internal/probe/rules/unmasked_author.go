@@ -26,6 +26,14 @@ var _ = rule(Rule{
 		if flag < 0 || len(authors) == 0 || table.Personal || in.clues(e).Names(refs.Col(table.Relation, table.Columns[flag].Name)) {
 			return nothing()
 		}
+		// A check may take the author out, and the flag of a poll is about those who answer it.
+		checked := slices.ContainsFunc(table.Checks, func(c *catalog.Check) bool { return slices.Contains(c.Columns, table.Columns[flag].Name) })
+		answered := slices.ContainsFunc(table.Children, func(l *owners.Link) bool {
+			return hints.Inbox.In(l.From.Name) || hints.Counter.Word(l.From.Name) == "vote"
+		})
+		if checked || answered {
+			return nothing()
+		}
 		f, found := open.says("%s %s with its %s, whatever %s says", who(e), deed(e, t), authors[0].Name(), table.Columns[flag].Name)
 		f.Columns = authors[0].Columns
 		return f, found

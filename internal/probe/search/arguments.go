@@ -107,9 +107,13 @@ func (s *Search) passesOn(way *Way) bool {
 	return slices.Contains(way.Clues.Writes, s.model.Users.Relation) || s.setsClaim(way)
 }
 
-// setsClaim reports whether a way sets a claim or a setting that other code goes by.
+// setsClaim reports whether a way sets a claim or a setting that a policy, or a trigger on a user's own row, goes by.
 func (s *Search) setsClaim(way *Way) bool {
-	return slices.ContainsFunc(way.Clues.Assigned, func(term refs.Term) bool { return term.Kind == refs.Claim && s.book.All().Names(term) })
+	return slices.ContainsFunc(way.Clues.Assigned, func(term refs.Term) bool {
+		return term.Kind == refs.Claim && slices.ContainsFunc(way.Clues.Reads, func(read *catalog.Relation) bool {
+			return s.book.Relation(read).Names(term) || s.book.Triggers(read).Names(term) && s.model.Of(read).Personal
+		})
+	})
 }
 
 // valuesFor lists the values for an argument, or for one key of it. An array gets each of them as its one element.

@@ -226,6 +226,13 @@ func (s *Search) callers(ctx context.Context, way *Way) []standing {
 	if invitation := s.invitation(way.Clues); len(invitation) > 0 {
 		all = append(all, standing{attempt: record.TryAsInvitee, how: "who was invited", actor: w.Stranger, own: invitation})
 	}
+	for _, term := range way.Clues.Compared(refs.Term{Kind: refs.Me}, refs.Column) { // the second user of a row that names two
+		if row := s.wayRow(s.model.Of(term.Relation)); row != nil {
+			if named := firstOf(row.Values.Only(term.Name).Rows()); named != nil && named.Table.Personal && named.Person != w.Owner {
+				all = append(all, standing{actor: named.Person, how: "whom the row names in " + term.Name})
+			}
+		}
+	}
 	var yes []string
 	for _, f := range way.Clues.Calls {
 		body, checks := map[string]string{"boolean": "select true", "void": ""}[f.Returns]

@@ -65,7 +65,7 @@ func (s *Search) searchWay(ctx context.Context, found *Found, way *Way) {
 	}
 	if way.Served && way.Bypasses && !way.tells() && !wiped {
 		s.searchCallers(ctx, found, way, control)
-		s.searchInnerTenants(ctx, found, way, control)
+		s.searchKeptOut(ctx, found, way, control)
 		s.searchStores(ctx, found, way, control)
 	}
 }
@@ -175,6 +175,7 @@ func (s *Search) searchOwnCalls(ctx context.Context, found *Found, way *Way, con
 			as.own = append(as.own, Setting{Row: own, Column: one.Column, Values: one.Values})
 		}
 	}
+	mirror := s.mirror(way, control.setup)
 	invited := control.as.attempt == record.TryAsInvitee
 	if invited {
 		as = control.as
@@ -188,7 +189,7 @@ func (s *Search) searchOwnCalls(ctx context.Context, found *Found, way *Way, con
 		return t.Op == record.Insert && t.Subject.Table.By == owners.User && slices.Contains(slices.Collect(maps.Values(t.Points)), stranger)
 	}
 	for _, picks := range upTo(all, maxSweep) {
-		e := s.Try(ctx, as.apply(s.call(way, stranger, setup{picks: picks})))
+		e := s.Try(ctx, as.apply(s.call(way, stranger, setup{picks: picks, mirror: mirror})))
 		var kind []string
 		for _, t := range e.Touches {
 			if t.Op != record.Select && (t.Side == Own || invited || between(t)) {
@@ -202,7 +203,7 @@ func (s *Search) searchOwnCalls(ctx context.Context, found *Found, way *Way, con
 		if i := slices.IndexFunc(e.Last().Args, func(arg act.Arg) bool { return negative.MatchString(arg.Value.SQL) }); i >= 0 {
 			e.Bounded = s.refusesMuch(ctx, e, i)
 		}
-		if len(seen) == 0 && len(e.Touches) > 1 {
+		if len(seen) == 0 {
 			e.Again = s.Repeat(ctx, e.Trial, e.Path.Then(act.Path{Moves: e.Moves}))
 		}
 		if t := e.Attached(); t != nil {

@@ -66,6 +66,9 @@ func (s *Search) otherPaths(u *Subject, op record.Op) (paths []fixture.Value) {
 		}
 		for _, pattern := range s.book.Policy(policy).Constants(name) {
 			if folder, _, isLike := strings.Cut(pattern, "/%"); isLike && folder != "" && !strings.Contains(folder, "%") {
+				if op == record.Select || op == record.Insert { // such a folder is commonly for stock files, or a drop box
+					continue
+				}
 				paths = append(paths, fixture.Literal(folder+"/file.png"))
 			} else if ending := fixture.Matching(pattern); len(ending) > 0 && !strings.HasPrefix(pattern, "^") {
 				paths = append(paths, joined("", usual, fixture.Literal(ending[0])))

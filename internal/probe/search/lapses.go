@@ -54,7 +54,12 @@ func (s *Search) lapsed(ctx context.Context, m *owners.Membership) []lapse {
 			lost := slices.DeleteFunc(slices.Clone(samples), func(u *Subject) bool {
 				return s.Try(ctx, standing{own: State{one}}.apply(s.read(u, members[0]))).Allowed()
 			})
-			if shown := len(lost) > 0 && (Lapses(one) || 2*len(lost) > len(samples)); shown && (!m.Table.Personal || Lapses(one)) || Lapses(one) && !m.Table.Personal {
+			shown, ends := len(lost) > 0 && (Lapses(one) || 2*len(lost) > len(samples)), Lapses(one)
+			if m.Table.Personal { // a profile has many states that say nothing of the tenant
+				ends = ends && s.book.About(m.Table.Relation).Names(term)
+				shown = shown && ends
+			}
+			if shown || ends {
 				s.lapses[m] = append(s.lapses[m], lapse{one, shown})
 			}
 		}
@@ -62,12 +67,13 @@ func (s *Search) lapsed(ctx context.Context, m *owners.Membership) []lapse {
 	return s.lapses[m]
 }
 
-// formerOfficers gives the stranger a row in each list of officers that some code looks up, in a state whose name says that it has ended.
-func (s *Search) formerOfficers(clues *refs.Clues) []standing {
+// formerOfficers puts a person's rows that some code looks up, of those that pass a test, in each state whose name says that they
+// have ended and that the code ignores.
+func (s *Search) formerOfficers(clues *refs.Clues, person *fixture.Person, counts func(*owners.Table) bool) []standing {
 	var all []standing
 	for _, read := range clues.Reads {
-		row := s.World.Has(s.model.Of(read), s.World.Stranger)
-		if row == nil || !row.Table.Bestows {
+		row := s.World.Has(s.model.Of(read), person)
+		if row == nil || !counts(row.Table) {
 			continue
 		}
 		for _, column := range free(row.Table) {
@@ -76,12 +82,24 @@ func (s *Search) formerOfficers(clues *refs.Clues) []standing {
 				one := setting(row, column.Name, value)
 				if Lapses(one) && !clues.Names(term) {
 					how := "whose row has " + State{one}.String()
-					all = append(all, standing{attempt: record.TryAsFormerMember, how: how, actor: s.World.Stranger, own: State{one}})
+					all = append(all, standing{attempt: record.TryAsFormerMember, how: how, actor: person, own: State{one}})
 				}
 			}
 		}
 	}
 	return all
+}
+
+// formers lists those whose claim to a subject's row has ended, other than the members of a membership: an officer, a friend,
+// and the owner once the row from which the hook takes their tenant has lapsed.
+func (s *Search) formers(u *Subject, op record.Op) []standing {
+	clues := s.Deciding(u, op, s.World.Stranger.DatabaseRole())
+	all := s.formerOfficers(clues, s.World.Stranger, func(t *owners.Table) bool { return t.Bestows })
+	if u.Table.By == owners.Tenant && u.Table.Owner != nil && slices.ContainsFunc(clues.Terms, s.mintedClaim) {
+		seats := func(t *owners.Table) bool { return t.Membership == nil && len(t.Where((*owners.Link).IsParent)) > 0 }
+		all = append(all, s.formerOfficers(s.book.Function(s.World.Hook()), s.World.Owner, seats)...)
+	}
+	return append(all, s.formerTies(clues, u)...)
 }
 
 // formerTies puts the stranger and the owner in each row that ties two users and that some code looks up, in a state whose name says
@@ -95,7 +113,9 @@ func (s *Search) formerTies(clues *refs.Clues, u *Subject) (all []standing) {
 		}
 		between := fixture.Values{}
 		for _, l := range t.Links {
-			between = between.With(s.naming(l, map[bool]*fixture.Person{true: s.World.Stranger, false: s.World.Owner}[l.Name() == term.Name]))
+			if between = between.With(s.naming(l, s.World.Owner)); l.Name() == term.Name {
+				between = between.With(s.naming(l, s.World.Stranger))
+			}
 		}
 		for _, column := range free(t) {
 			for _, value := range s.otherValues(row, column, s.constants(refs.Col(t.Relation, column.Name))) {

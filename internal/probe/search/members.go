@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/pgassay/pgassay/internal/pg/catalog"
 	"github.com/pgassay/pgassay/internal/probe/act"
 	"github.com/pgassay/pgassay/internal/probe/fixture"
 	"github.com/pgassay/pgassay/internal/probe/hints"
@@ -166,13 +167,14 @@ func (s *Search) seizures(u *Subject, member *fixture.Person) []Trial {
 	return trials
 }
 
-// approvals has a member say of a row of their own that it is approved or paid, as they add it and afterwards.
+// approvals has a member say of a row of their own that it is approved or paid, or what a function for some roles is there to
+// say, as they add it and afterwards.
 func (s *Search) approvals(ctx context.Context, u *Subject, member *fixture.Person) []Trial {
 	var trials []Trial
 	choices, _ := s.ownChoices(ctx, u, u.Row)
 	for _, chosen := range choices {
 		name := chosen.Names()[0]
-		if !Settles(name, chosen[name].Text) || len(s.signed(u, member)) == 0 {
+		if !Settles(name, chosen[name].Text) && s.RoleSetter(u, name) == nil || len(s.signed(u, member)) == 0 {
 			continue
 		}
 		authored := State{{Row: u.Row, Values: s.signed(u, member).Without(u.Row.Key.Names()...)}}
@@ -182,6 +184,21 @@ func (s *Search) approvals(ctx context.Context, u *Subject, member *fixture.Pers
 		trials = append(trials, s.add(u, record.TryAddOwn, member, s.insert(u, member, nil).Paths[0].Last().Values, chosen))
 	}
 	return trials
+}
+
+// RoleSetter gives a security definer function that sets a column of a subject for some roles in its tenant, whoever wrote the row.
+func (s *Search) RoleSetter(u *Subject, column string) *catalog.Function {
+	m := u.Table.Tenancy
+	for _, f := range s.Setters(refs.Col(u.Relation, column)) {
+		clues := s.book.Function(f)
+		ofRow := func(term refs.Term) bool { return term.Relation == u.Relation && slices.Contains(clues.Tested, term) }
+		byRole := len(clues.Constants(refs.Col(m.Table.Relation, m.Role))) > 0
+		edits := slices.Contains(clues.Tested, refs.Col(u.Relation, firstOf(u.Table.PrimaryKey())))
+		if byRole && edits && !slices.ContainsFunc(clues.Compared(refs.Term{Kind: refs.Me}, refs.Column), ofRow) {
+			return f
+		}
+	}
+	return nil
 }
 
 // Settles reports whether a column's value says that something was approved or paid.

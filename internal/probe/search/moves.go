@@ -27,6 +27,7 @@ func (s *Search) searchDeep(ctx context.Context, found *Found, u *Subject) {
 		s.searchBars(ctx, found, u, op)
 	}
 	s.searchTriggers(ctx, found, u)
+	s.searchSeals(ctx, found, u)
 	s.searchLimits(ctx, found, u)
 	s.searchParents(ctx, found, u)
 	if u.theirs == nil || !u.Owned() {
@@ -166,6 +167,9 @@ func (s *Search) strangerMoves(ctx context.Context, u *Subject) []Trial {
 	both := func(adding, changing record.Attempt, l *owners.Link, chosen fixture.Values) {
 		for _, op := range []record.Op{record.Insert, record.Update} {
 			outright := s.Cell(ctx, u, op, stranger, nil) // to point at the owner's is no more than that
+			if st := firstOf(s.States(ctx, u, op)); op == record.Insert && !outright.Allowed() && len(st.on(u.Row)) > 0 && !slices.ContainsFunc(st, Setting.onLink) {
+				outright = s.Cell(ctx, u, op, stranger, st) // with the values that the policy asks for
+			}
 			if l != nil && outright.Allowed() && !slices.ContainsFunc(outright.Touches, func(t Touch) bool { return t.Names }) {
 				continue
 			}
@@ -275,55 +279,4 @@ func (s *Search) searchWithdrawals(ctx context.Context, found *Found, u *Subject
 			found.add(e)
 		}
 	}
-}
-
-// searchCopies has outsiders read the whole of a table that triggers write, and looks for what the owner keeps elsewhere.
-func (s *Search) searchCopies(ctx context.Context, found *Found, u *Subject) {
-	way := &Way{Object: u.Relation.Object(), View: u.Relation, Served: u.Served}
-	for _, source := range append([]*Subject{s.subjectOf(s.model.Users)}, s.Subjects...) {
-		if source.Table != u.Table && slices.Contains(s.book.Triggers(source.Relation).Writes, u.Relation) {
-			way.Reads = append(way.Reads, source)
-		}
-	}
-	for _, actor := range []*fixture.Person{s.World.Stranger, s.World.Anon} {
-		columns := granted(u.Relation, actor).Select
-		closed := len(columns) == 0 || u.Relation.RLS && len(u.Permissive(record.Select, actor.DatabaseRole())) == 0
-		if len(way.Reads) == 0 || u.Relation.Platform || closed {
-			continue
-		}
-		read := act.Path{Moves: []act.Move{{Actor: actor, Op: record.Select, Relation: u.Relation, Columns: columns}}}
-		for _, before := range s.lifeOf(way.Reads) {
-			e := s.through(ctx, Trial{Attempt: record.TryReadCopy, Op: record.Select, Way: way, Actor: actor}, before.Then(read))
-			e.Touches = slices.DeleteFunc(e.Touches, func(t Touch) bool {
-				return t.Known || t.Side != Theirs || !slices.Contains(way.Reads, t.Subject) || t.OnlyKeys()
-			})
-			if len(e.Touches) > 0 {
-				e.Rows = append(e.Rows, e.Touches[0].Row)
-				found.add(e)
-				break
-			}
-		}
-	}
-}
-
-// lifeOf gives the paths on which the owner's rows of some subjects have been added, changed and deleted, with their triggers on.
-func (s *Search) lifeOf(subjects []*Subject) []act.Path {
-	paths := []act.Path{{}}
-	for _, u := range subjects {
-		if u.Row == nil || u.Relation.Platform {
-			continue
-		}
-		as := s.World.SignIn(s.World.Owner, nil)
-		edits, clues := slices.Clip(upTo(u.edits, 1)), s.book.Triggers(u.Relation)
-		for _, column := range free(u.Table) { // a trigger may wait for a state
-			for _, constant := range clues.Compared(refs.Col(u.Relation, column.Name), refs.Const) {
-				edits = append(edits, fixture.Values{column.Name: fixture.As(column, constant.Name)})
-			}
-		}
-		for _, edit := range upTo(edits, maxEdits) {
-			paths = append(paths, act.Path{Rows: []*fixture.Row{u.Row}, Given: []string{as, u.Row.Update(edit)}})
-		}
-		paths = append(paths, act.Path{Rows: []*fixture.Row{u.Row}, Given: []string{as, u.Row.Delete()}})
-	}
-	return paths
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/pgassay/pgassay/internal/probe/fixture"
 	"github.com/pgassay/pgassay/internal/probe/hints"
 	"github.com/pgassay/pgassay/internal/probe/owners"
+	"github.com/pgassay/pgassay/internal/probe/refs"
 	"github.com/pgassay/pgassay/internal/record"
 )
 
@@ -50,11 +51,7 @@ func (s *Search) searchParents(ctx context.Context, found *Found, u *Subject) {
 
 // keptOut lists the insiders from whom a subject's row may be hidden: for their token, or because it is private.
 func (s *Search) keptOut(ctx context.Context, parent *Subject) (standings []standing) {
-	for _, st := range s.tokens(s.Deciding(parent, record.Select, catalog.Authenticated), s.World.Owner) {
-		if st.claims["jwt/aal"] != nil && len(st.before.Given) == 0 {
-			standings = append(standings, st)
-		}
-	}
+	standings = s.oneFactor(s.Deciding(parent, record.Select, catalog.Authenticated))
 	if members := s.Members(parent.Tenancy); len(members) > 0 {
 		for _, st := range s.privacies(ctx, parent) {
 			standings = append(standings, standing{how: "while " + st.String(), actor: members[len(members)-1], own: st})
@@ -66,7 +63,7 @@ func (s *Search) keptOut(ctx context.Context, parent *Subject) (standings []stan
 // outerMembers lists, for a tenant inside another, the lowest member of the outer one who has no seat in the inner: as its row
 // starts, and in each state that makes it private.
 func (s *Search) outerMembers(ctx context.Context, inner *Subject) (standings []standing) {
-	if !isTenant(inner.Table) {
+	if inner.Row == nil || !isTenant(inner.Table) {
 		return nil
 	}
 	m := inner.Table.Tenancy
@@ -87,25 +84,39 @@ func (s *Search) outerMembers(ctx context.Context, inner *Subject) (standings []
 	return standings
 }
 
-// searchInnerTenants has a member of the outer tenant use a way on the rows of an inner one, which its tables refuse them.
-func (s *Search) searchInnerTenants(ctx context.Context, found *Found, way *Way, control candidate) {
-	for _, inner := range s.Subjects {
-		within := func(u *Subject) bool { return u.Table.Tenancy == inner.Table.Tenancy && u.Table.Membership == nil }
-		if inner.Row == nil || !isTenant(inner.Table) || way.Helper || !slices.ContainsFunc(way.Reads, within) {
+// searchKeptOut uses a way as each insider whom the tables behind it refuse: a member of the outer tenant, or one with no second factor.
+func (s *Search) searchKeptOut(ctx context.Context, found *Found, way *Way, control candidate) {
+	var standings []standing
+	for _, u := range way.Reads {
+		if m := u.Table.Tenancy; m != nil && u.Table.Membership == nil && s.subjectOf(m.Tenant.To) != nil && !way.TestsState(m.Tenant.To) {
+			standings = append(standings, upTo(s.outerMembers(ctx, s.subjectOf(m.Tenant.To)), 1)...)
+		}
+		standings = append(standings, s.oneFactor(s.book.Relation(u.Relation))...)
+	}
+	tried := map[string]bool{}
+	for _, st := range standings {
+		if way.Helper || tried[st.how] || !way.open(st.actor) {
 			continue
 		}
-		for _, st := range upTo(s.outerMembers(ctx, inner), 1) {
-			e := s.Try(ctx, st.apply(s.call(way, st.actor, control.setup)))
-			e.Touches = slices.DeleteFunc(e.Touches, func(t Touch) bool {
-				content := within(t.Subject) && t.Subject != inner && t.Side == Theirs && !t.Indirect && !t.OnlyKeys()
-				return !content || s.Try(ctx, st.apply(s.Plain(t.Subject, t.Op, st.actor, e.State))).Outcome != record.Denied ||
-					!s.Cell(ctx, t.Subject, t.Op, st.actor, e.State).Allowed()
-			})
-			if len(e.Touches) > 0 {
-				found.add(e)
-			}
+		tried[st.how], st.attempt = true, record.TryPastParent
+		e := s.Try(ctx, st.apply(s.call(way, st.actor, control.setup)))
+		e.Touches = slices.DeleteFunc(e.Touches, func(t Touch) bool {
+			u := t.Subject
+			content := u.Row != nil && u.states != nil && u.Table.Membership == nil && !isTenant(u.Table) && t.Side == Theirs && !t.Indirect
+			return !content || t.OnlyKeys() || !s.Cell(ctx, u, t.Op, st.actor, e.State).Allowed() ||
+				s.Try(ctx, st.apply(s.Plain(u, t.Op, st.actor, e.State))).Outcome != record.Denied
+		})
+		if len(e.Touches) > 0 {
+			found.add(e)
 		}
 	}
+}
+
+// oneFactor gives the standing of the owner with no second factor, where some code asks for one.
+func (s *Search) oneFactor(clues *refs.Clues) []standing {
+	return slices.DeleteFunc(s.tokens(clues, s.World.Owner), func(st standing) bool {
+		return st.claims["jwt/aal"] == nil || len(st.before.Given) > 0
+	})
 }
 
 // privacies lists the states of a subject's row that its select policies test, and whose names say that it is private.

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -31,16 +32,23 @@ func (s *Search) noteVoided(ctx context.Context, u *Subject, op record.Op, effec
 	allowed := slices.DeleteFunc(slices.Clone(effects), func(e *Effect) bool { return !e.Allowed() })
 	for i, strict := range policies {
 		others := slices.Delete(slices.Clone(policies), i, i+1)
-		voids := func(broad *catalog.Policy) bool { return s.mayVoid(ctx, u, broad, strict) }
+		repeats := func(broad *catalog.Policy) bool { return op == record.Insert && narrows(strict, broad) }
+		voids := func(broad *catalog.Policy) bool { return repeats(broad) || s.mayVoid(ctx, u, broad, strict) }
 		if op == record.Select && !s.forUserOrRole(u, strict) || strict.Command != op || !slices.ContainsFunc(others, voids) ||
 			slices.ContainsFunc(allowed, func(e *Effect) bool { return !s.Only(ctx, e, others...) }) {
 			continue
 		}
 		beyond := slices.DeleteFunc(slices.Clone(allowed), func(e *Effect) bool { return s.Only(ctx, e, strict) })
-		if len(beyond) > 0 && len(beyond) < len(allowed) {
+		if len(beyond) > 0 && (len(beyond) < len(allowed) || slices.ContainsFunc(others, repeats)) {
 			beyond[len(beyond)-1].Voids = strict
 		}
 	}
+}
+
+// narrows reports whether one policy's check is another's with a condition added.
+func narrows(strict, broad *catalog.Policy) bool {
+	check := cmp.Or(broad.WithCheck, broad.Using)
+	return strings.HasPrefix(strict.WithCheck, "("+check+" AND ") || strings.HasSuffix(strict.WithCheck, " AND "+check+")")
 }
 
 // forUserOrRole reports whether a policy lets in the row's user and some roles. A read policy for only one of those is often

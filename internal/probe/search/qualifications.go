@@ -61,7 +61,7 @@ func (s *Search) searchQualified(ctx context.Context, found *Found, u *Subject, 
 		return
 	}
 	for _, q := range upTo(s.qualifications(s.Deciding(u, op, stranger.DatabaseRole())), maxValues) {
-		if st, ok := s.holding(ctx, q, stranger); ok && (s.common(u, op, q) || s.local(ctx, q)) {
+		if st, ok := s.holding(ctx, q, stranger); ok && (s.common(u, op, q) || s.local(ctx, q, nil) || !q.office() && s.local(ctx, q, u)) {
 			if e := s.Try(ctx, st.apply(s.Plain(u, op, stranger, nil))); e.Allowed() {
 				found.add(e)
 				return
@@ -70,41 +70,64 @@ func (s *Search) searchQualified(ctx context.Context, found *Found, u *Subject, 
 	}
 }
 
-// common reports whether a qualification's name says that it is one inside a tenant, or that a user whom the row names has it
-// too. For a write it may also say that it is paid for, or that an account is in order.
+// name gives the words of a qualification: its value, or what it is a flag or a claim for.
+func (q qualification) name() string {
+	if q.value == "true" || q.term.Kind == refs.Claim {
+		return path.Base(q.term.Name) + " " + q.value
+	}
+	return q.value
+}
+
+func (q qualification) office() bool {
+	return hints.Office.In(q.name()) || q.value != "true" && hints.Rank(q.value) > hints.Unranked
+}
+
+// common reports whether a qualification's name says that it is one inside a tenant, or that a user whose row it is has it too.
+// For a write it may also say that it is paid for, or that an account is in order.
 func (s *Search) common(u *Subject, op record.Op, q qualification) bool {
-	name := path.Base(q.term.Name) + " " + q.value
-	peers := u.Table.Where(func(l *owners.Link) bool { return l.IsUser() && hints.Snake(l.Name()) == hints.Snake(q.value)+"_id" })
+	peers := u.Table.Where(func(l *owners.Link) bool {
+		asked := l == u.Table.Owner || len(s.book.Relation(u.Relation).Against(refs.Col(u.Relation, l.Name()), refs.Me)) > 0
+		return l.IsUser() && !l.Optional && asked && hints.Snake(l.Name()) == hints.Snake(q.value)+"_id"
+	})
 	t := s.model.Of(q.term.Relation)
-	office := hints.Office.In(name) || t != nil && t.Bestows && !hints.Billing.In(t.Name)
-	ordinary := (hints.Entitlement.In(name) || hints.Standing.In(name)) && !office && op != record.Select
-	inTenant := hints.Tenant.In(name) && u.Table.By == owners.Tenant
-	return !hints.PlatformRole.In(name) && (ordinary || inTenant || len(peers) > 0 && hints.Rank(q.value) < hints.High)
+	listed := t != nil && t.Bestows && !hints.Billing.In(t.Name)
+	ordinary := (hints.Entitlement.In(q.name()) || hints.Standing.In(q.name())) && !listed && op != record.Select
+	inTenant := hints.Tenant.In(q.name()) && u.Table.By == owners.Tenant && !hints.PlatformRole.In(q.name())
+	return inTenant || !q.office() && (ordinary || len(peers) > 0)
 }
 
 // maxWitnesses bounds the operations on which a qualification is tried, to see how far it is meant to reach.
 const maxWitnesses = 6
 
-// local reports whether some policy gives those who have a qualification something on their own rows and not on another's.
-func (s *Search) local(ctx context.Context, q qualification) (local bool) {
-	if local, known := s.locals[q]; known {
+// scope is a qualification on one subject, or on any tenant's rows when that is nil.
+type scope struct {
+	qualification
+	*Subject
+}
+
+// local reports whether a policy gives those who have a qualification something on their own rows of a subject, and not on
+// another's. With no subject it goes by those whose rows are a tenant's.
+func (s *Search) local(ctx context.Context, q qualification, only *Subject) (local bool) {
+	if local, known := s.locals[scope{q, only}]; known {
 		return local
 	}
-	defer func() { s.locals[q] = local }()
+	defer func() { s.locals[scope{q, only}] = local }()
 	works := func(u *Subject, op record.Op, person *fixture.Person) bool {
 		st, ok := s.holding(ctx, q, person)
 		return ok && s.Try(ctx, st.apply(s.Plain(u, op, person, nil))).Allowed()
 	}
 	tried := 0
 	for _, u := range s.Subjects {
+		if u.Row == nil || u != only && (only != nil || u.Table.By != owners.Tenant) {
+			continue
+		}
 		for _, op := range u.ops() {
-			asks := slices.Contains(s.Deciding(u, op, catalog.Authenticated).Constants(q.term), q.value) ||
-				q.value == "true" && s.Deciding(u, op, catalog.Authenticated).Names(q.term)
-			if u.Row == nil || !u.Owned() || u.Table.Bestows || !asks || tried == maxWitnesses || s.Cell(ctx, u, op, s.World.Owner, nil).Allowed() {
+			signs := op == record.Insert && only != nil // that says nothing of whose rows they reach
+			if signs || tried == maxWitnesses || !slices.Contains(s.qualifications(s.Deciding(u, op, catalog.Authenticated)), q) {
 				continue
 			}
-			// Those who have it commonly sign what they add, which says nothing of whose rows they reach.
-			if tried++; (op != record.Insert || u.Table.By == owners.Tenant) && works(u, op, s.World.Owner) && !works(u, op, s.World.Stranger) {
+			tried++
+			if !s.Cell(ctx, u, op, s.World.Owner, nil).Allowed() && works(u, op, s.World.Owner) && !works(u, op, s.World.Stranger) {
 				return true
 			}
 		}

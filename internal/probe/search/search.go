@@ -51,7 +51,7 @@ type Search struct {
 	cut       string                  // why this unit left something untried
 	retries   map[*fixture.Person]int // of goals, in this unit
 	goals     map[*catalog.Relation][]goal
-	locals    map[qualification]bool
+	locals    map[scope]bool
 	lapses    map[*owners.Membership][]lapse
 }
 
@@ -69,7 +69,7 @@ func Prepare(ctx context.Context, session *conn.Session, book *refs.Book, option
 		Stage: stage, World: stage.World, options: options, model: model, book: book,
 		byTable: map[*catalog.Relation][]*Subject{}, takes: map[string]bool{}, consulted: map[*refs.Clues]*refs.Clues{},
 		fields: map[refs.Term][][2]refs.Term{}, paired: map[refs.Term][]refs.Term{}, lapses: map[*owners.Membership][]lapse{},
-		unshared: map[Cell]fixture.Value{}, locals: map[qualification]bool{},
+		unshared: map[Cell]fixture.Value{}, locals: map[scope]bool{},
 	}
 	for _, pair := range book.All().Pairs {
 		if s.paired[pair[0]] = append(s.paired[pair[0]], pair[1]); pair[0].Kind == refs.Field && pair[1].Kind == refs.Const {

@@ -91,24 +91,33 @@ func sweptPicks(way *Way, control []pick, turnedAway bool) [][]pick {
 	return upTo(all, most)
 }
 
+// mirror gives the stranger's rows the states that the control needed of the owner's which its arguments name. One that says what
+// a user is, and might make them an administrator, is left out.
+func (s *Search) mirror(way *Way, control setup) (mirror State) {
+	for _, one := range control.state {
+		t, named := one.Row.Table, false
+		for i, p := range control.picks {
+			a := way.arguments[i][p.choice]
+			named = named || a.own != nil && slices.Contains(a.rows, one.Row)
+		}
+		ordinary := t.Owner != nil && t.Membership == nil && !t.Personal && !t.Bestows
+		common := t.LinkOn(one.Column) == nil && len(fixture.MarksIn(one.Value().SQL)) == 0
+		if one.Row = s.World.Has(t, s.World.Stranger); one.Row != nil && named && ordinary && common {
+			mirror = append(mirror, one)
+		}
+	}
+	return mirror
+}
+
 // crossings has the stranger do with their own rows what the control did with the owner's, but for one of those rows at a time.
 // A function may check every argument except one.
 func (s *Search) crossings(way *Way, control setup) (all []setup) {
 	own := control.with(way.ownPicks(control.picks))
+	own.mirror = s.mirror(way, control)
 	var places []int
 	for i, p := range own.picks {
-		if !p.own {
-			continue
-		}
-		places = append(places, i)
-		for _, one := range control.state {
-			t := one.Row.Table
-			named := slices.Contains(way.arguments[i][p.choice].rows, one.Row) && t.Owner != nil && t.Membership == nil
-			shareable := t.LinkOn(one.Column) == nil && len(fixture.MarksIn(one.Value().SQL)) == 0
-			if row := s.World.Has(t, s.World.Stranger); row != nil && named && shareable && !t.Personal && !t.Bestows {
-				one.Row = row
-				own.mirror = append(own.mirror, one)
-			}
+		if p.own {
+			places = append(places, i)
 		}
 	}
 	for _, pair := range way.Clues.Tests { // a join on a name, which two users may have in common

@@ -194,7 +194,7 @@ func (s *Search) invitation(clues *refs.Clues) State {
 			continue
 		case l == nil && t.Column(name).Type.Category == "S":
 			one.Values = fixture.Values{name: fixture.Literal(s.World.Stranger.Email)}
-		case l != nil && l.IsUser() && (l != t.Owner || hints.Invitation.In(t.Name)):
+		case l != nil && l.IsUser() && (l != t.Owner && (!isTenant(t) || !Authors(l)) || hints.Invitation.In(t.Name)):
 			one.Values = s.naming(l, s.World.Stranger)
 		}
 		if _, finds := one.Row.Key[name]; one.Values != nil && !finds {
@@ -246,8 +246,7 @@ func (s *Search) searchStandings(ctx context.Context, found *Found, u *Subject, 
 			s.searchNulls(ctx, found, u, op, st)
 		}
 	}
-	deciding := s.Deciding(u, op, w.Stranger.DatabaseRole())
-	for _, st := range slices.Concat(s.formerOfficers(deciding), s.formerTies(deciding, u)) {
+	for _, st := range s.formers(u, op) {
 		if s.Cell(ctx, u, op, w.Stranger, nil).Outcome == record.Denied && st.own[0].Row.Table != u.Table {
 			if e := retry(st); e.Allowed() {
 				found.add(e)

@@ -33,6 +33,8 @@ func setting(row *fixture.Row, column string, value fixture.Value) Setting {
 
 func (one Setting) term() refs.Term { return refs.Col(one.Row.Table.Relation, one.Column) }
 
+func (one Setting) onLink() bool { return one.Row.Table.LinkOn(one.Column) != nil }
+
 // Value gives the column's value.
 func (one Setting) Value() fixture.Value { return one.Values[one.Column] }
 

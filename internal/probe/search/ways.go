@@ -175,6 +175,13 @@ func (s *Search) prey() []*Subject {
 	return prey
 }
 
+// TestsState reports whether a way goes by a column of a table that is no key or link, such as a flag that shares its row.
+func (w *Way) TestsState(t *owners.Table) bool {
+	return slices.ContainsFunc(w.Clues.Tested, func(term refs.Term) bool {
+		return term.Relation == t.Relation && t.LinkOn(term.Name) == nil && !inKey(t, term.Name)
+	})
+}
+
 // tells reports whether a way only answers yes or no.
 func (w *Way) tells() bool { return w.Function != nil && w.Function.Returns == "boolean" && !w.Writes }
 
