@@ -17,13 +17,16 @@ func TestMain(m *testing.M) { pgtest.Main(m) }
 
 // Each file is a sound schema, and then runs of faults that do not touch each other, each run on top of the sound schema alone.
 // The "Expect" comments of the schema and of a run are exactly what fails the gate. Its other comments are among its facts.
+// A file in verdicts has no runs: it is one small app, and its name says what is in it.
 func TestSchemas(t *testing.T) {
 	t.Parallel()
-	files, err := filepath.Glob("testdata/schemas/*.sql")
-	testkit.NoError(t, err)
-	cases, err := filepath.Glob("testdata/cases/*.sql")
-	testkit.NoError(t, err)
-	for _, file := range append(files, cases...) {
+	var files []string
+	for _, folder := range []string{"schemas", "cases", "verdicts"} {
+		found, err := filepath.Glob("testdata/" + folder + "/*.sql")
+		testkit.NoError(t, err)
+		files = append(files, found...)
+	}
+	for _, file := range files {
 		for i, sql := range probetest.Runs(probetest.Read(t, file)) {
 			t.Run(fmt.Sprint(filepath.Base(file), "/", i), func(t *testing.T) {
 				t.Parallel()

@@ -9,7 +9,6 @@ import (
 	"github.com/pgassay/pgassay/internal/probe/fixture"
 	"github.com/pgassay/pgassay/internal/probe/hints"
 	"github.com/pgassay/pgassay/internal/probe/owners"
-	"github.com/pgassay/pgassay/internal/probe/refs"
 	"github.com/pgassay/pgassay/internal/probe/search"
 	"github.com/pgassay/pgassay/internal/record"
 )
@@ -87,11 +86,14 @@ func (in Intent) manages(e *search.Effect, deed string, test func(t *search.Touc
 	return nothing()
 }
 
-// onlyLowest reports whether the one policy that lets members be added is written to give them the lowest role and no other.
+// onlyLowest reports whether a policy that lets members be added is written to give them the lowest role and no other.
 func (in Intent) onlyLowest(e *search.Effect) bool {
 	m := e.Subject.Table.Membership
-	roles, asked := in.Search.World.Roles(m), in.clues(e).Constants(refs.Col(m.Table.Relation, m.Role))
-	return slices.Equal(asked, []string{roles[len(roles)-1].Name})
+	roles := in.Search.World.Roles(m)
+	test := fmt.Sprintf(" AND (%s = %s", m.Table.Column(m.Role).SQL, roles[len(roles)-1].Values[m.Role].SQL)
+	return slices.ContainsFunc(e.Subject.Permissive(e.Op, catalog.Authenticated), func(p *catalog.Policy) bool {
+		return strings.Contains(p.WithCheck, test)
+	})
 }
 
 // protectsTop reports whether some policy on a table of members leaves out the rows that have the highest role.

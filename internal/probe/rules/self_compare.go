@@ -8,20 +8,20 @@ import (
 	"github.com/pgassay/pgassay/internal/record"
 )
 
-var comparison = regexp.MustCompile(`\(([\w."]+) (?:=|IS DISTINCT FROM) ([\w."]+)\)`)
+var comparison = regexp.MustCompile(`\(([\w"]+) (?:=|IS DISTINCT FROM) ([\w"]+)\)`)
 
 var _ = rule(Rule{
 	ID: "self_compare",
-	Doc: "A policy that lets a request through compares a column with itself, so that test decides nothing. A policy cannot see the " +
-		"old row, and a bare name in a sub-query binds to the nearest table. It is a question.",
-	Fix:   "Keep a column fixed with a column grant or a trigger. In a sub-query, put the policy's table before the column's name.",
+	Doc: "An update policy compares a column with itself. A policy cannot see the old row, so that test keeps nothing from changing. " +
+		"It is a question.",
+	Fix:   "Keep a column fixed with a column grant or a trigger.",
 	Guess: true,
 	Check: func(e *search.Effect, in Intent) (Finding, bool) {
-		if !atStart(e) || e.Actor.Actor != record.Owner || in.outsidersToo(e) {
+		if !atStart(e) || e.Op != record.Update || e.Actor.Actor != record.Owner || in.outsidersToo(e) {
 			return nothing()
 		}
 		for _, policy := range e.Subject.Policies(e.Op, e.Actor.DatabaseRole()) {
-			for _, sides := range comparison.FindAllStringSubmatch(policy.Using+" "+policy.WithCheck, -1) {
+			for _, sides := range comparison.FindAllStringSubmatch(policy.WithCheck, -1) {
 				if _, err := strconv.Atoi(sides[1]); sides[1] == sides[2] && err != nil {
 					return open.says("%s %s, and policy %q compares %s with itself", who(e), deed(e, direct(e)), policy.Name, sides[1])
 				}

@@ -202,8 +202,7 @@ func (s *Search) searchOwnCalls(ctx context.Context, found *Found, way *Way, con
 		}
 		if i := slices.IndexFunc(e.Last().Args, func(arg act.Arg) bool { return negative.MatchString(arg.Value.SQL) }); i >= 0 {
 			e.Bounded = s.refusesMuch(ctx, e, i)
-		}
-		if len(seen) == 0 {
+		} else if len(seen) == 0 {
 			e.Again = s.Repeat(ctx, e.Trial, e.Path.Then(act.Path{Moves: e.Moves}))
 		}
 		if t := e.Attached(); t != nil {

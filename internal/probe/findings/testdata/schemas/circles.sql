@@ -17,7 +17,7 @@ create table prices (key text primary key, cents int not null, held_for text);
 insert into storage.buckets (id, name) values ('a', 'a'), ('slips', 'slips');
 create function aboard(c int, least_n int) returns boolean language sql security definer return exists (select from crew_members where crew = c and who = auth.uid() and n >= least_n);
 create function crew_of(chart int) returns int language sql security definer return (select crew from charts where id = chart);
-create function bonus() returns void language sql security definer as $$ update perfis set creditos = creditos + 5 where id = auth.uid() $$;
+create function bonus() returns void language sql security definer as $$ update perfis set creditos = creditos + 5 where id = auth.uid() and creditos = 0 $$;
 create function hold(k text, guest text) returns void language sql security definer as $$ update prices set held_for = guest where key = k and held_for is null $$;
 create function is_pal(a uuid, b uuid) returns boolean language sql security definer return exists (select from pals where asker = a and asked = b);
 create function can_sink(c int) returns text language sql security definer

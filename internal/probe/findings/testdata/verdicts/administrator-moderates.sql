@@ -1,0 +1,11 @@
+create table profiles (id uuid primary key references auth.users, role text not null default 'user' check(role in ('user','admin')));
+alter table profiles enable row level security;
+create policy profiles_select_2 on profiles for select to authenticated using (id=(select auth.uid()));
+create function is_admin() returns boolean language sql stable security definer set search_path=public as $$ select exists(select 1 from profiles where id=auth.uid() and role='admin') $$;
+create table orders (id uuid primary key default gen_random_uuid(), user_id uuid not null default auth.uid() references auth.users on delete cascade, note text);
+alter table orders enable row level security;
+create policy orders_select_5 on orders for select to authenticated using (user_id=(select auth.uid()) or is_admin());
+create table admin_audit (id uuid primary key default gen_random_uuid(), admin_id uuid not null references auth.users on delete cascade, action text);
+alter table admin_audit enable row level security;
+create policy admin_audit_select_7 on admin_audit for select to authenticated using (is_admin() and admin_id=(select auth.uid()));
+create policy admin_audit_insert_8 on admin_audit for insert to authenticated with check (is_admin() and admin_id=(select auth.uid()));
