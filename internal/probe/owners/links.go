@@ -107,7 +107,8 @@ func (m *Model) userLink(t *Table, column *catalog.Column) *Link {
 func (m *Model) likeUserLink(t *Table, column *catalog.Column) *Link {
 	alike := func(l *Link) bool {
 		other := l.From.Column(l.Columns[0])
-		return other.Name == column.Name && other.Type == column.Type && l.ToColumns[0] == "id" && !slices.Contains(l.From.PrimaryKey(), other.Name)
+		same := other.Name == column.Name && other.Type == column.Type
+		return same && l.ToColumns[0] == "id" && !slices.Contains(l.From.PrimaryKey(), other.Name)
 	}
 	isID := column.Type.Base == "uuid" || hints.Identifier.In(column.Name)
 	if isID && len(t.Links) == 0 && column.NotNull && column.Default == "" && slices.ContainsFunc(m.Users.Children, alike) {

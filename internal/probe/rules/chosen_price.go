@@ -34,7 +34,8 @@ var _ = rule(Rule{
 			for _, name := range t.Follows {
 				charged := isAmount(table, table.Column(name)) && (hints.Price.In(name) || hints.Charge.In(name))
 				if listed := in.listPrice(e, &t); listed != "" && charged {
-					f, found := open.on(e, &e.Touches[i], "a user chose %s of their row of %s, whatever %s says", name, place(t.Subject), listed)
+					f, found := open.on(e, &e.Touches[i], "a user chose %s of their row of %s, whatever %s says",
+						name, place(t.Subject), listed)
 					f.Columns = []string{name}
 					return f, found
 				}
@@ -49,7 +50,8 @@ func (in Intent) listPrice(e *search.Effect, t *search.Touch) string {
 	table, stranger := t.Subject.Table, in.Search.World.Stranger
 	code := refs.Join(in.clues(e), in.book.Triggers(table.Relation))
 	for _, l := range table.Where(func(l *owners.Link) bool { return !l.IsUser() && t.New[l.Columns[0]] != "" && in.shareable(l.To) }) {
-		prices := slices.DeleteFunc(slices.Clone(l.To.Columns), func(c *catalog.Column) bool { return !isAmount(l.To, c) || !hints.Price.In(c.Name) })
+		noPrice := func(c *catalog.Column) bool { return !isAmount(l.To, c) || !hints.Price.In(c.Name) }
+		prices := slices.DeleteFunc(slices.Clone(l.To.Columns), noPrice)
 		read := slices.ContainsFunc(prices, func(c *catalog.Column) bool { return code.Names(refs.Col(l.To.Relation, c.Name)) })
 		if len(prices) > 0 && !read && !in.Can(in.Search.Of(l.To.Relation)[0], record.Update, stranger) {
 			return l.To.Object() + "." + prices[0].Name

@@ -8,8 +8,8 @@ import (
 var _ = rule(Rule{
 	ID: "former_member",
 	Doc: "A member who was suspended or removed, or who has not been accepted yet, still reaches the tenant's rows, or " +
-		"so does somebody whose row in a list of officers, or whose tie to a user, has ended. It is a leak when that state takes their access away " +
-		"elsewhere, and a question when only its name tells.",
+		"so does somebody whose row in a list of officers, or whose tie to a user, has ended. It is a leak when that state takes their " +
+		"access away elsewhere, and a question when only its name tells.",
 	Fix: "Test the membership's state in every helper and policy that looks members up.",
 	Check: func(e *search.Effect, in Intent) (Finding, bool) {
 		if e.Attempt != record.TryAsFormerMember || !e.Allowed() {

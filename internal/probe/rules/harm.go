@@ -71,7 +71,8 @@ func (in Intent) permission(e *search.Effect, t *owners.Table, name string) Verd
 		return excused(invitation)
 	case key && word == "" && len(t.Children) > 0 && invitation == "": // other rows hold it, so it is an id
 		return leak
-	case in.model.Random(t, column), word != "" && (!hints.Label.In(word) || column.Type.Base == "uuid" || hints.Link.In(name) || hints.Credential.In(name) || invitation != ""):
+	case in.model.Random(t, column), word != "" && (!hints.Label.In(word) || column.Type.Base == "uuid"),
+		word != "" && (hints.Link.In(name) || hints.Credential.In(name) || invitation != ""):
 		return excused(cmp.Or(word, name))
 	case word != "" && (t.UniqueOn(name) || !inUniqueIndex(t, name) && (hints.Label.Only(name) || len(e.Last().Args) > 1 && aimed)):
 		return doubtful(word, func(t search.Touch) bool {

@@ -126,7 +126,8 @@ func (in Intent) excerpt(e *search.Effect, t *search.Touch) bool {
 	whole.Columns = slices.Sorted(maps.Keys(t.Old))
 	_, contacts := in.sensitive(&whole)
 	named := table.Personal && slices.ContainsFunc(t.Columns, hints.Display.In) && len(contacts) > 0
-	masked := table.Owner != nil && !slices.Contains(t.Columns, table.Owner.Columns[0]) && slices.ContainsFunc(whole.Columns, hints.Anonymous.Only)
+	unsigned := table.Owner != nil && !slices.Contains(t.Columns, table.Owner.Columns[0])
+	masked := unsigned && slices.ContainsFunc(whole.Columns, hints.Anonymous.Only)
 	resolved := len(t.Columns) == 1 && hints.URL.In(t.Columns[0]) &&
 		slices.ContainsFunc(e.Presented, func(c search.Cell) bool { return c.Row == t.Row && table.UniqueOn(c.Column) })
 	return t.Manner == search.Shown && (named || masked || resolved)

@@ -35,8 +35,10 @@ func (in Intent) writeHarm(e *search.Effect, t *search.Touch) Verdict {
 		return advice
 	case t.Op == record.Update && paid(e, t, slices.Concat(others, counters)):
 		return none
-	case t.Op == record.Update && len(counters) > 0 && !slices.ContainsFunc(others, timeless) && !slices.ContainsFunc(counters, hints.Power.In):
-		if word := hints.Counter.Word(counters...); word != "" && (!table.Personal || in.shareable(table) || hints.Log.Word(counters...) != "") {
+	case t.Op == record.Update && len(counters) > 0 && !slices.ContainsFunc(others, timeless) &&
+		!slices.ContainsFunc(counters, hints.Power.In):
+		tally := !table.Personal || in.shareable(table) || hints.Log.Word(counters...) != ""
+		if word := hints.Counter.Word(counters...); word != "" && tally {
 			return excused(word)
 		}
 		return open
@@ -79,10 +81,11 @@ func (in Intent) unownedWrite(e *search.Effect, t *search.Touch) Verdict {
 	scratch := len(table.Policies) == 0 && !hints.Credential.In(table.Name) || passing // such as a cache or a rate limit
 	moved := slices.ContainsFunc(t.Follows, func(name string) bool { return t.Moved(name) != 0 && !hints.Counter.In(name) })
 	switched := slices.ContainsFunc(others, func(name string) bool { return t.Old[name] != "" && !isAmount(table, table.Column(name)) })
+	erased := t.Op == record.Delete && blind && aimsAt(e, t) && len(e.Last().Args) == 1 && takesAddress(table)
 	switch {
 	case !scratch && (overwritten || t.Op == record.Delete):
 		return leak
-	case !passing && (overwritten && reworded(t) || t.Op == record.Delete && blind && aimsAt(e, t) && len(e.Last().Args) == 1 && takesAddress(table)):
+	case !passing && (overwritten && reworded(t) || erased):
 		return open
 	case !scratch && (moved || switched && blind) && len(e.Changes) == 1:
 		return open // they change it as they like, and no order or other row of theirs stands for that
@@ -126,7 +129,8 @@ func (in Intent) insertHarm(e *search.Effect, t *search.Touch) Verdict {
 	})
 	pays := slices.ContainsFunc(e.Touches, func(other search.Touch) bool {
 		offsets := func(name string) bool { return other.Moved(name) < 0 && other.Moved(name) == -t.Moved(name) }
-		debit := other.Side == search.Own && other.Subject == t.Subject && other.Op == record.Insert && slices.ContainsFunc(other.Columns, offsets)
+		entry := other.Side == search.Own && other.Subject == t.Subject && other.Op == record.Insert
+		debit := entry && slices.ContainsFunc(other.Columns, offsets)
 		return debit || other.Side == search.Theirs && other.Op == record.Update && paid(e, &other, nil)
 	})
 	joins := table.Membership != nil && table.By == owners.Tenant

@@ -7,8 +7,8 @@ import (
 
 var _ = rule(Rule{
 	ID: "hidden_parent",
-	Doc: "A row is hidden from somebody, because it is private or withdrawn, they have no second factor or they belong only to the tenant above " +
-		"it. They still read the rows that hang on it, join it, or reach its rows through a function. It is a question.",
+	Doc: "A row is hidden from somebody, because it is private or withdrawn, they have no second factor or they belong only to the " +
+		"tenant above it. They still read the rows that hang on it, join it, or reach its rows through a function. It is a question.",
 	Fix:   "Have the child table's policy look its parent up, so that the parent's policies apply. Make the same test in a function.",
 	Guess: true,
 	Check: func(e *search.Effect, _ Intent) (Finding, bool) {

@@ -72,7 +72,8 @@ func (in Intent) insertVerdict(e *search.Effect) Verdict {
 func (in Intent) curated(u *search.Subject) bool {
 	name := u.Table.Name
 	sent := hints.Remark.In(name) || hints.Plea.In(name) || hints.Log.In(name) || hints.Inbox.In(name)
-	content := slices.DeleteFunc(slices.Clone(u.Table.Columns), func(c *catalog.Column) bool { return c.Default != "" || u.Table.UniqueOn(c.Name) })
+	incidental := func(c *catalog.Column) bool { return c.Default != "" || u.Table.UniqueOn(c.Name) }
+	content := slices.DeleteFunc(slices.Clone(u.Table.Columns), incidental)
 	return in.public(u.Table) && in.reserved(u, record.Update) && !sent && len(content) > 1
 }
 

@@ -13,8 +13,8 @@ import (
 var _ = rule(Rule{
 	ID: "others_words",
 	Doc: "Somebody changes the text of a message or a comment that stays in another's name: its recipient, or a fellow member whose " +
-		"role does not run the tenant. Or somebody whom a row lists as a reader changes it, or its second party makes it their own where only " +
-		"its user may delete it. It is a question.",
+		"role does not run the tenant. Or somebody whom a row lists as a reader changes it, or its second party makes it their own " +
+		"where only its user may delete it. It is a question.",
 	Fix: "Let only the author update the row. Where the recipient has to mark it as read, revoke update on the table and grant it on " +
 		"that column.",
 	Guess: true,
@@ -27,7 +27,8 @@ var _ = rule(Rule{
 			return l.IsUser() && (hints.Speaker.In(l.Name()) || hints.Writer.In(l.Name()))
 		})) > 0
 		rewords := atStart(e) && in.plainMember(e) && signed && slices.Equal(e.Last().Values.Names(), u.Words())
-		fellow := rewords && (ending(hints.Remark, u.Table.Name) != "" && singledOut(e) || len(u.Table.Children) == 0 && in.onlyAuthorDeletes(u, e.Actor))
+		remark := rewords && ending(hints.Remark, u.Table.Name) != "" && singledOut(e)
+		fellow := remark || rewords && len(u.Table.Children) == 0 && in.onlyAuthorDeletes(u, e.Actor)
 		if e.Attempt != record.TryRewrite && !fellow || in.outsidersToo(e) {
 			return nothing()
 		}

@@ -65,7 +65,8 @@ var _ = rule(Rule{
 func (in Intent) paidOut(e *search.Effect, t *search.Touch, name string) Verdict {
 	table := t.Subject.Table
 	chosen := func(value fixture.Value) bool { return value.Text == strconv.FormatFloat(t.Moved(name), 'f', -1, 64) }
-	if !slices.ContainsFunc(slices.Collect(maps.Values(e.Chosen)), chosen) || !table.Personal || !spendable(table, name) || spends(e, t, name) || in.Sets(t.Subject, name) {
+	balance := table.Personal && spendable(table, name)
+	if !slices.ContainsFunc(slices.Collect(maps.Values(e.Chosen)), chosen) || !balance || spends(e, t, name) || in.Sets(t.Subject, name) {
 		return none
 	}
 	return in.empowers(table, table.Column(name), t.New[name]).atMost(open)
@@ -124,7 +125,8 @@ func (in Intent) ownVerdict(e *search.Effect, t *search.Touch, name string) (Ver
 		return open, ", which an update may not change"
 	case e.Way != nil && table.Personal && raised && in.withheld(t.Subject, name):
 		return open, ", which the table's grants keep from them"
-	case e.Way != nil && table.Personal && raised && guardedByTrigger && slices.Contains(t.Follows, name) && slices.Contains(e.Way.Clues.Used, term) && !hints.Ended.In(name):
+	case e.Way != nil && table.Personal && raised && guardedByTrigger &&
+		slices.Contains(t.Follows, name) && slices.Contains(e.Way.Clues.Used, term) && !hints.Ended.In(name):
 		return open, ", which a trigger keeps from them"
 	case e.Op == record.Insert && starts && in.setsOff(e) != nil:
 		return open, ", for which a trigger writes " + place(in.setsOff(e))

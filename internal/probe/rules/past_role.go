@@ -28,7 +28,8 @@ var _ = rule(Rule{
 			}
 			members, low := in.Search.Members(m), in.Search.Low(m, e.Actor)
 			forTop := len(members) > 0 && in.Can(u, t.Op, members[0])
-			forUser := !forTop && !e.Way.TestsState(u.Table) && m.Tenant.To != u.Table && e.Way.Clues.AsksWho() && t.Op != record.Insert && in.Can(u, t.Op, in.Search.World.Owner)
+			gated := !e.Way.TestsState(u.Table) && e.Way.Clues.AsksWho() // by the caller, and not by the row's state
+			forUser := !forTop && gated && m.Tenant.To != u.Table && t.Op != record.Insert && in.Can(u, t.Op, in.Search.World.Owner)
 			if forTop && low && weighty(t) || forUser && (low || len(members) == 1) && (weighty(t) || reworded(t)) {
 				return open
 			}

@@ -59,5 +59,6 @@ var _ = rule(Rule{
 // takesOver reports whether a touch deletes another's row, or changes whose it is.
 func takesOver(t search.Touch) bool {
 	owner := t.Subject.Table.Owner
-	return t.Side == search.Theirs && (t.Op == record.Delete || t.Op == record.Update && owner != nil && slices.Contains(t.Columns, owner.Columns[0]))
+	moved := t.Op == record.Update && owner != nil && slices.Contains(t.Columns, owner.Columns[0])
+	return t.Side == search.Theirs && (t.Op == record.Delete || moved)
 }

@@ -94,7 +94,8 @@ func (s *Search) documents(ctx context.Context, way *Way, place int) []argument 
 	listed := func(one fixture.Value) fixture.Value {
 		return fixture.Value{SQL: "jsonb_build_array(" + one.SQL + ")", Text: one.Text}
 	}
-	all := []argument{{value: fixture.Document(fields), own: mine, rows: rows}, {value: listed(fixture.Document(fields)), rows: rows, listed: true}}
+	whole := fixture.Document(fields)
+	all := []argument{{value: whole, own: mine, rows: rows}, {value: listed(whole), rows: rows, listed: true}}
 	for _, a := range slices.Clone(all) { // a check may be content with one item, or with some keys, that are the caller's
 		if a.listed || strings.HasPrefix(a.value.SQL, "jsonb_build_array") {
 			a.value.SQL = "'[]'::jsonb || " + mine(s.World.Stranger).SQL + " || " + a.value.SQL

@@ -56,8 +56,10 @@ func (s *Search) entries(ctx context.Context, u *Subject) []Trial {
 		if one, ok := s.possible(ctx, setting(u.theirs, m.Tenant.Columns[0], fixture.Null)); ok {
 			trials = append(trials, standing{own: State{one}}.apply(move))
 		}
-	} else if s.book.Triggers(u.Relation).AsksWho() || slices.Contains(s.Deciding(u, record.Insert, stranger.DatabaseRole()).Reads, u.Relation) {
-		trials = append(trials, s.admit(u, stranger, stranger, nil).after(act.Path{Rows: []*fixture.Row{u.theirs}, Given: []string{removing(u.theirs)}}))
+	} else if s.book.Triggers(u.Relation).AsksWho() ||
+		slices.Contains(s.Deciding(u, record.Insert, stranger.DatabaseRole()).Reads, u.Relation) {
+		alone := act.Path{Rows: []*fixture.Row{u.theirs}, Given: []string{removing(u.theirs)}}
+		trials = append(trials, s.admit(u, stranger, stranger, nil).after(alone))
 	}
 	for i := range trials {
 		trials[i].Link = m.Tenant

@@ -167,7 +167,8 @@ func (s *Search) strangerMoves(ctx context.Context, u *Subject) []Trial {
 	both := func(adding, changing record.Attempt, l *owners.Link, chosen fixture.Values) {
 		for _, op := range []record.Op{record.Insert, record.Update} {
 			outright := s.Cell(ctx, u, op, stranger, nil) // to point at the owner's is no more than that
-			if st := firstOf(s.States(ctx, u, op)); op == record.Insert && !outright.Allowed() && len(st.on(u.Row)) > 0 && !slices.ContainsFunc(st, Setting.onLink) {
+			st := firstOf(s.States(ctx, u, op))
+			if op == record.Insert && !outright.Allowed() && len(st.on(u.Row)) > 0 && !slices.ContainsFunc(st, Setting.onLink) {
 				outright = s.Cell(ctx, u, op, stranger, st) // with the values that the policy asks for
 			}
 			if l != nil && outright.Allowed() && !slices.ContainsFunc(outright.Touches, func(t Touch) bool { return t.Names }) {

@@ -35,7 +35,8 @@ func (s *Search) searchSeals(ctx context.Context, found *Found, u *Subject) {
 			trials = append(trials, sealed.apply(s.Plain(u, record.Insert, owner, nil)))
 		}
 		for _, next := range states {
-			if st[0].Row == u.Row && next[0].Row == u.Row && next[0].Column == st[0].Column && refused(standing{own: next}.apply(s.Plain(u, record.Update, owner, nil))) {
+			sameColumn := st[0].Row == u.Row && next[0].Row == u.Row && next[0].Column == st[0].Column
+			if sameColumn && refused(standing{own: next}.apply(s.Plain(u, record.Update, owner, nil))) {
 				trials = append(trials, edit(next[0].Values))
 			}
 		}

@@ -63,7 +63,8 @@ func (s *Search) searchSignUp(ctx context.Context, found *Found) {
 	}
 }
 
-var wholeDocument = regexp.MustCompile(`(?i)_populate_record|\|\|[^;]*(raw_user_meta_data|user_metadata)|(raw_user_meta_data|user_metadata)'?(\s*,\s*'\{\}'(::jsonb)?\))?\s*\|\|`)
+var wholeDocument = regexp.MustCompile(`(?i)_populate_record|\|\|[^;]*(raw_user_meta_data|user_metadata)|` +
+	`(raw_user_meta_data|user_metadata)'?(\s*,\s*'\{\}'(::jsonb)?\))?\s*\|\|`)
 
 // metadata lists what a user might put in theirs: for each key that some code reads, the values that it or a policy asks for.
 // Where the code takes the document whole, the keys are the claims and the columns that policies trust.

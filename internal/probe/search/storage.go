@@ -81,8 +81,8 @@ func (s *Search) spills(ctx context.Context, objects *catalog.Relation, policy *
 		if !strings.Contains(condition, "bucket_id") {
 			return false
 		}
-		plan, err := s.Stage.Ask(ctx, fmt.Sprintf("explain (format json) select from (select %s::text as bucket_id, %s from %s) objects where %s",
-			fixture.Quote(id), others, objects.SQL, condition))
+		const query = "explain (format json) select from (select %s::text as bucket_id, %s from %s) objects where %s"
+		plan, err := s.Stage.Ask(ctx, fmt.Sprintf(query, fixture.Quote(id), others, objects.SQL, condition))
 		return err != nil || !strings.Contains(string(plan[0][0]), `"One-Time Filter": "false"`)
 	})
 }

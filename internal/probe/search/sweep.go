@@ -184,7 +184,9 @@ func (s *Search) sweptStates(ctx context.Context, way *Way, scans act.Scans) []S
 	for _, u := range way.Reads { // each table may have a statement of its own, which tests several of its columns
 		var together State
 		for _, st := range states {
-			if one := st[0]; one.Row == u.Row && u.Table.LinkOn(one.Column) == nil && !one.Value().IsNull() && len(together.on(u.Row).Only(one.Column)) == 0 {
+			one := st[0]
+			valued := one.Row == u.Row && u.Table.LinkOn(one.Column) == nil && !one.Value().IsNull()
+			if valued && len(together.on(u.Row).Only(one.Column)) == 0 {
 				together = append(together, one)
 			}
 		}

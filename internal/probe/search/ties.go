@@ -78,7 +78,8 @@ func (s *Search) rewrites(u *Subject, addressee *owners.Link) []Trial {
 		change := func(values fixture.Values) {
 			trials = append(trials, s.change(u, u.Row, record.TryRewrite, stranger, values).after(received.Arranged()))
 		}
-		wrote := hints.Speaker.In(l.Name()) || hints.Writer.In(l.Name()) || (asks(record.Insert, l) || hints.Author.In(l.Name())) && !asks(record.Update, l)
+		named := hints.Speaker.In(l.Name()) || hints.Writer.In(l.Name())
+		wrote := named || (asks(record.Insert, l) || hints.Author.In(l.Name())) && !asks(record.Update, l)
 		reader := hints.ReadingRole.In(addressee.Name()) && l == t.Owner
 		if words := u.Words(); (wrote || reader) && len(words) > 0 {
 			change(fixture.Values{words[0]: fixture.Literal(s.World.Mark())})
