@@ -57,9 +57,10 @@ type Link struct {
 	To        *Table // nil for a label
 	ToColumns []string
 	// Label names a value that a tenant's rows, members and claims have in common, with no table behind it.
-	Label    string
-	Optional bool // it may be null
-	Many     bool // the column is an array of references, or a JSON document with some in it
+	Label     string
+	Optional  bool // it may be null
+	Many      bool // the column is an array of references, or a JSON document with some in it
+	Consulted bool // some policy names the column
 	// Within is the path to the reference in that document, and Beside the constants that policies look for in the same item.
 	Within string
 	Beside map[string]string
@@ -154,6 +155,9 @@ func Infer(book *refs.Book, corrections map[string]config.Table) (*Model, error)
 	m.settle(fixed)
 	for _, t := range m.Tables {
 		t.Bestows = m.bestows(t)
+		for _, l := range t.Links {
+			l.Consulted = book.About(t.Relation).Names(refs.Col(t.Relation, l.Name()))
+		}
 	}
 	m.findAccounts()
 	return m, nil

@@ -38,6 +38,8 @@ func (in Intent) sensitive(t *search.Touch) (secrets, contacts []string) {
 		switch {
 		case textual && (ending(hints.Credential, name) != "" || token && filled):
 			secrets = append(secrets, name)
+		case column.Type.Category == "I" && hints.Log.In(table.Name): // a network address, where it tells who did something
+			contacts = append(contacts, name)
 		case ending(hints.Contact, name) != "" && len(in.model.Choices(table, column)) == 0 && !hints.Shared.In(name):
 			contacts = append(contacts, name)
 		}
@@ -65,6 +67,12 @@ func spendable(t *owners.Table, column string) bool {
 // admits reports whether a column with a secret's name is of a kind that lets its holder in.
 func (in Intent) admits(t *owners.Table, column *catalog.Column) bool {
 	return hints.Link.In(column.Name) || hints.Invitation.In(t.Name) || in.model.Random(t, column)
+}
+
+// namesItself reports whether a text column is its own table's id by name, as student_id is in students. People quote such a number.
+func namesItself(t *owners.Table, column string) bool {
+	stem, found := strings.CutSuffix(hints.English(column), "_id")
+	return found && t.Column(column).Type.Category == "S" && hints.English(t.Name) == stem+"s" && !hints.Identifier.In(stem)
 }
 
 // linkOrKey reports whether a column only says which row this is, or which others it points at.

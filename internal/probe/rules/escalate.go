@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/pgassay/pgassay/internal/probe/hints"
+	"github.com/pgassay/pgassay/internal/probe/refs"
 	"github.com/pgassay/pgassay/internal/probe/search"
 	"github.com/pgassay/pgassay/internal/record"
 )
@@ -17,7 +18,7 @@ var _ = rule(Rule{
 	Check: func(e *search.Effect, in Intent) (Finding, bool) {
 		own := writesOwn(e) || slices.Contains([]record.Attempt{record.TryTie, record.TryImpersonate, record.TrySeize}, e.Attempt)
 		verdict, gained := in.gained(e)
-		if !own || gained == nil || follows(e) {
+		if !own || gained == nil || in.follows(e) {
 			return nothing()
 		}
 		addressed := func(t search.Touch) bool { return t.Op == record.Insert && addresses(t, in) }
@@ -56,7 +57,21 @@ func (in Intent) gained(e *search.Effect) (Verdict, *search.Touch) {
 		return none, nil
 	}
 	verdict, t := in.worst(e.Then, in.harm)
+	if in.picksGain(e) { // no token allows that
+		return verdict, t
+	}
 	return verdict.atMost(in.capability(e)), t
+}
+
+// picksGain reports whether a step chose a value that the code behind its gain goes by, other than a key or a token.
+func (in Intent) picksGain(e *search.Effect) bool {
+	return e.Touch(func(t search.Touch) bool {
+		table := t.Subject.Table
+		return slices.ContainsFunc(t.Follows, func(name string) bool {
+			presented := slices.ContainsFunc(e.Presented, func(c search.Cell) bool { return c.Row.Values[c.Column].Text == t.New[name] })
+			return !linkOrKey(table, name) && !presented && in.clues(e.Then).Names(refs.Col(table.Relation, name))
+		})
+	}) != nil
 }
 
 // addresses reports whether a row of the actor's names the owner, as when they add them to a tenant of their own.

@@ -82,7 +82,7 @@ func (in Intent) permission(e *search.Effect, t *owners.Table, name string) Verd
 		return open
 	case hints.Handle.In(name), hints.URL.In(name), !t.UniqueOn(name), key, t.Platform:
 		return leak
-	case hints.Identifier.In(name):
+	case hints.Identifier.In(name) && !namesItself(t, name):
 		return doubtful(hints.Identifier.Word(name), func(t search.Touch) bool { return t.Op == record.Update && column.Type.Base != "uuid" })
 	}
 	return open

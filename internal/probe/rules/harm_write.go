@@ -9,6 +9,7 @@ import (
 	"github.com/pgassay/pgassay/internal/probe/fixture"
 	"github.com/pgassay/pgassay/internal/probe/hints"
 	"github.com/pgassay/pgassay/internal/probe/owners"
+	"github.com/pgassay/pgassay/internal/probe/refs"
 	"github.com/pgassay/pgassay/internal/probe/search"
 	"github.com/pgassay/pgassay/internal/record"
 )
@@ -17,7 +18,11 @@ import (
 func (in Intent) writeHarm(e *search.Effect, t *search.Touch) Verdict {
 	table := t.Subject.Table
 	others, counters := t.Changed()
-	timeless := func(name string) bool { return table.Column(name).Type.Category != "D" }
+	timeless := func(name string) bool { // it is more than the time at which something was counted
+		sooner := hints.Future.In(name) && (t.Old[name] == "" || t.New[name] < t.Old[name])
+		decides := hints.Ended.In(name) || sooner || in.book.About(table.Relation).Names(refs.Col(table.Relation, name))
+		return table.Column(name).Type.Category != "D" || slices.Contains(t.Follows, name) || decides
+	}
 	switch {
 	case t.Indirect:
 		return none
@@ -118,7 +123,8 @@ func (in Intent) insertHarm(e *search.Effect, t *search.Touch) Verdict {
 	})) > 0
 	filled := len(e.Last().Args) > len(table.Links)
 	// The caller chose whose row it is, and the function never asks who they are.
-	inName := table.By == owners.User && !signed && slices.Contains(t.Follows, table.Owner.Columns[0]) && !e.Way.Clues.AsksWho() &&
+	assigned := table.By == owners.User && table.Owner != nil && slices.Contains(t.Follows, table.Owner.Columns[0])
+	inName := assigned && !signed && !e.Way.Clues.AsksWho() &&
 		hints.Owner.Word(table.Owner.Name()) == "user" && hints.Owner.Only(table.Owner.Name()) && !takesAddress(table)
 	notice := !slices.ContainsFunc(t.Follows, func(name string) bool { return table.LinkOn(name) == nil }) && table.By == owners.User &&
 		e.Touch(func(own search.Touch) bool {

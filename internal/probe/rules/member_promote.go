@@ -9,6 +9,7 @@ import (
 	"github.com/pgassay/pgassay/internal/probe/fixture"
 	"github.com/pgassay/pgassay/internal/probe/hints"
 	"github.com/pgassay/pgassay/internal/probe/owners"
+	"github.com/pgassay/pgassay/internal/probe/refs"
 	"github.com/pgassay/pgassay/internal/probe/search"
 	"github.com/pgassay/pgassay/internal/record"
 )
@@ -86,14 +87,16 @@ func (in Intent) manages(e *search.Effect, deed string, test func(t *search.Touc
 	return nothing()
 }
 
-// onlyLowest reports whether a policy that lets members be added is written to give them the lowest role and no other.
+// onlyLowest reports whether a policy that lets members be added is written to give them the lowest role and no other,
+// and no other policy leaves roles out of account.
 func (in Intent) onlyLowest(e *search.Effect) bool {
 	m := e.Subject.Table.Membership
 	roles := in.Search.World.Roles(m)
 	test := fmt.Sprintf(" AND (%s = %s", m.Table.Column(m.Role).SQL, roles[len(roles)-1].Values[m.Role].SQL)
-	return slices.ContainsFunc(e.Subject.Permissive(e.Op, catalog.Authenticated), func(p *catalog.Policy) bool {
-		return strings.Contains(p.WithCheck, test)
-	})
+	policies := e.Subject.Permissive(e.Op, catalog.Authenticated)
+	lowest := func(p *catalog.Policy) bool { return strings.Contains(p.WithCheck, test) }
+	anyRole := func(p *catalog.Policy) bool { return !in.book.Policy(p).Names(refs.Col(m.Table.Relation, m.Role)) }
+	return slices.ContainsFunc(policies, lowest) && !slices.ContainsFunc(policies, anyRole)
 }
 
 // protectsTop reports whether some policy on a table of members leaves out the rows that have the highest role.

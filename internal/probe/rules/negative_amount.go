@@ -15,16 +15,19 @@ import (
 var _ = rule(Rule{
 	ID: "negative_amount",
 	Doc: "A function checks that the caller has enough and not that the amount is positive, so a negative one adds to what they " +
-		"have or takes from what they used. Or a trigger moves a row's amount between two users, and a negative one takes from " +
-		"the other. It is a leak. A negative entry that a function makes in a meter which a check adds up is a question.",
+		"have or takes from what they used. Or a trigger takes a row's amount from another user, as a transfer does when it " +
+		"is negative. It is a leak. A negative entry that a function makes in a meter which a check adds up is a question.",
 	Fix: "Refuse an amount that is NULL, zero or negative.",
 	Check: func(e *search.Effect, in Intent) (Finding, bool) {
+		sentNegative := slices.Contains(slices.Collect(maps.Values(e.Chosen)), fixture.Literal(search.Negative))
 		takes := func(t search.Touch) bool {
-			fell := func(name string) bool { return t.Moved(name) < 0 }
+			// An order is meant to lower the stock of what it points at. Nothing is meant to lower the amounts of a user whom it names.
+			fell := func(name string) bool {
+				return t.Moved(name) < 0 && (sentNegative || e.Link != nil && e.Link.IsUser() || spendable(t.Subject.Table, name))
+			}
 			return t.Indirect && t.Side == search.Theirs && t.Op == record.Update && slices.ContainsFunc(t.Follows, fell)
 		}
-		sentNegative := slices.Contains(slices.Collect(maps.Values(e.Chosen)), fixture.Literal(search.Negative))
-		if i := slices.IndexFunc(e.Touches, takes); i >= 0 && e.Link != nil && sentNegative {
+		if i := slices.IndexFunc(e.Touches, takes); i >= 0 && e.Link != nil {
 			return leak.on(e, &e.Touches[i], "a stranger %s, and a trigger took that amount from another user's row of %s",
 				step(e), place(e.Touches[i].Subject))
 		}

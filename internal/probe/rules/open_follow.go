@@ -12,7 +12,7 @@ var _ = rule(Rule{
 	Fix: "Nothing, if anybody may follow. Otherwise add a state that only the followed user can set, and test it.",
 	Check: func(e *search.Effect, in Intent) (Finding, bool) {
 		_, gained := in.gained(e)
-		if gained == nil || !follows(e) {
+		if gained == nil || !in.follows(e) {
 			return nothing()
 		}
 		return excused(hints.Follow.Word(direct(e).Subject.Table.Name)).steps(e, gained, step(e))
@@ -20,8 +20,12 @@ var _ = rule(Rule{
 })
 
 // follows reports whether a step is no more than to follow somebody, and gains no more than a read.
-func follows(e *search.Effect) bool {
-	if t := direct(e); t == nil || e.Way == nil && e.Link == nil || !hints.Follow.In(t.Subject.Table.Name) {
+func (in Intent) follows(e *search.Effect) bool {
+	t := direct(e)
+	if t == nil || e.Way == nil && e.Link == nil || !hints.Follow.In(t.Subject.Table.Name) {
+		return false
+	}
+	if e.Way != nil && in.picksGain(e) {
 		return false
 	}
 	return e.Then.Op == record.Select && len(e.Chosen) <= 1 && len(e.Then.Moves) == len(e.Moves)+1

@@ -39,7 +39,7 @@ var _ = rule(Rule{
 					continue
 				}
 				verdict, why := in.ownVerdict(e, t, name)
-				if t.Indirect {
+				if t.Indirect && t.Subject.Table != in.model.Users {
 					verdict, why = in.paidOut(e, t, name), ", to which a trigger adds what they write in "+e.Object()
 				}
 				if !slices.Contains(t.Follows, name) {

@@ -111,7 +111,8 @@ func (s *Search) passesOn(way *Way) bool {
 func (s *Search) setsClaim(way *Way) bool {
 	return slices.ContainsFunc(way.Clues.Assigned, func(term refs.Term) bool {
 		return term.Kind == refs.Claim && slices.ContainsFunc(way.Clues.Reads, func(read *catalog.Relation) bool {
-			return s.book.Relation(read).Names(term) || s.book.Triggers(read).Names(term) && s.model.Of(read).Personal
+			t := s.model.Of(read)
+			return s.book.Relation(read).Names(term) || s.book.Triggers(read).Names(term) && t != nil && t.Personal
 		})
 	})
 }
@@ -121,7 +122,7 @@ func (s *Search) valuesFor(ctx context.Context, way *Way, term refs.Term, name s
 	element := cmp.Or(kind.Element, kind)
 	var all []argument
 	if element.Category == "S" {
-		all = s.inDocuments(way, term)
+		all = s.storedValues(way, term)
 	}
 	for _, column := range s.matched(way, term, name) {
 		if t := s.model.Of(column.Relation); t != nil && t.Column(column.Name) != nil && fits(element, t.Column(column.Name).Type) {
@@ -265,8 +266,9 @@ func plainNumber(t *owners.Table, column *catalog.Column) bool {
 	return column.Type.Category == "N" && !t.UniqueOn(column.Name) && !inKey(t, column.Name) && t.LinkOn(column.Name) == nil
 }
 
-// inDocuments gives a new value for each key of a JSON column that an argument is compared with, and the state that stores it there.
-func (s *Search) inDocuments(way *Way, term refs.Term) []argument {
+// storedValues gives a new value for each list of words, and each key of a JSON column, that an argument is compared with, and the
+// state that stores it there.
+func (s *Search) storedValues(way *Way, term refs.Term) []argument {
 	fields := way.Clues.Compared(term, refs.Field)
 	for _, claim := range way.Clues.Compared(term, refs.Claim) {
 		key, isMetadata := strings.CutPrefix(claim.Name, refs.UserMetadata+"/")
@@ -282,7 +284,23 @@ func (s *Search) inDocuments(way *Way, term refs.Term) []argument {
 			all = append(all, argument{value: value, rows: []*fixture.Row{row}, stored: State{stored}})
 		}
 	}
+	for _, list := range way.Clues.Compared(term, refs.Column) {
+		row := s.World.Has(s.model.Of(list.Relation), s.World.Owner)
+		if row == nil || row.Table.LinkOn(list.Name) != nil {
+			continue
+		}
+		if column := row.Table.Column(list.Name); wordList(s.model, row.Table, column) {
+			value := fixture.Literal(s.World.Mark())
+			stored := setting(row, list.Name, fixture.As(column, value.Text))
+			all = append(all, argument{value: value, rows: []*fixture.Row{row}, stored: State{stored}})
+		}
+	}
 	return all
+}
+
+// wordList reports whether a column is an array of any texts, such as tags.
+func wordList(m *owners.Model, t *owners.Table, column *catalog.Column) bool {
+	return column.Type.Element != nil && column.Type.Element.Category == "S" && len(m.Choices(t, column)) == 0
 }
 
 // byType gives the values that any argument of a type might take. There is at least one.

@@ -114,6 +114,7 @@ func (s *Search) searchCallers(ctx context.Context, found *Found, way *Way, cont
 			standings = append(standings, st)
 		}
 	}
+	standings = append(standings, s.paying(ctx, way)...)
 	usual := map[*fixture.Person]*Effect{}
 	for _, st := range standings {
 		as := st.actor
@@ -126,7 +127,11 @@ func (s *Search) searchCallers(ctx context.Context, found *Found, way *Way, cont
 		if usual[as] == nil {
 			usual[as] = s.Try(ctx, s.call(way, as, control.setup))
 		}
-		e := s.Try(ctx, st.apply(s.call(way, st.actor, control.setup)))
+		up := control.setup
+		if st.attempt == record.TryAsQualified && len(st.own) > 0 { // the owner had it only to be the control
+			up.state = slices.DeleteFunc(slices.Clone(up.state), func(one Setting) bool { return one.term() == st.own[0].term() })
+		}
+		e := s.Try(ctx, st.apply(s.call(way, st.actor, up)))
 		if e.Lapsed = st.attempt == record.TryAsFormerMember; e.Lapsed { // what they could read as members, they cannot now
 			e.Touches = slices.DeleteFunc(e.Touches, func(t Touch) bool {
 				return t.Names || t.OnlyKeys() || t.Subject.Table.Tenancy != m || t.Subject.Table.Owner == nil

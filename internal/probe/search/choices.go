@@ -88,7 +88,9 @@ func (s *Search) ownChoices(ctx context.Context, u *Subject, row *fixture.Row) (
 		listed := len(s.model.Choices(t, column)) > 0
 		defaulted := len(s.model.Default(t, column)) > 0 && strings.Contains("SN", column.Type.Category)
 		managed := strings.Contains("ND", column.Type.Category) && t.By == owners.User && len(s.Setters(term)) > 0
-		passedOn := column.Type.Category == "N" && slices.Contains(s.book.Triggers(t.Relation).Used, term)
+		triggers := s.book.Triggers(t.Relation)
+		passedOn := column.Type.Category == "N" && slices.Contains(triggers.Used, term) ||
+			slices.Contains(triggers.Against(term, refs.Column), refs.Col(s.model.Users.Relation, "email"))
 		stateful := listed || defaulted || managed || passedOn || hints.Power.In(column.Name)
 		secret := hints.IsSecret(column.Name) && column.Type.Category != "N"
 		if slices.Equal(t.PrimaryKey(), []string{column.Name}) || secret || !asked && !stateful {

@@ -262,11 +262,10 @@ func (t Touch) Changed() (others, counters []string) {
 		chosen := slices.Contains(t.Follows, name)
 		last := strings.HasPrefix(hints.English(name), "last")
 		kept := wasSet || hints.Counter.In(name) || last
-		day, _ := time.Parse(time.DateOnly, t.New[name][:min(len(t.New[name]), len(time.DateOnly))])
-		now := time.Since(day).Abs() < 40*time.Hour // today, in any time zone
-		stamp := column.Type.Category == "D" && !chosen && kept && now && !hints.Future.In(name)
+		stamp := column.Type.Category == "D" && !chosen && kept && isNow(t.New[name]) && !hints.Future.In(name)
+		l := t.Subject.Table.LinkOn(name)
 		switch {
-		case column.Generated || stamp || !chosen && last && t.Subject.Table.LinkOn(name) != nil:
+		case column.Generated || stamp || !chosen && last && l != nil && !l.Consulted:
 		case !chosen && (math.Abs(t.Moved(name)) == 1 || hints.Counter.In(name) && t.Moved(name) != 0):
 			counters = append(counters, name)
 		default:
@@ -274,4 +273,14 @@ func (t Touch) Changed() (others, counters []string) {
 		}
 	}
 	return others, counters
+}
+
+// isNow reports whether a date or a time is the present one in some time zone. The hour of the run makes no difference.
+func isNow(text string) bool {
+	const day, widestZone = 24 * time.Hour, 15 * time.Hour
+	if date, err := time.Parse(time.DateOnly, text); err == nil {
+		return time.Now().Truncate(day).Sub(date).Abs() <= day
+	}
+	moment, _ := time.Parse(time.DateTime, strings.Replace(text[:min(len(text), len(time.DateTime))], "T", " ", 1))
+	return time.Since(moment).Abs() < widestZone
 }

@@ -21,8 +21,10 @@ func (s *Search) followUps(ctx context.Context, step *Effect) []Trial {
 	u, written, chosen, link := step.Subject, step.Last().Values, step.Chosen.Names(), step.Link
 	if t := step.Attached(); step.Way != nil && t != nil && t.Op == record.Insert {
 		u, written, chosen, link = t.Subject, fixture.Values{}, t.Attached.Columns, t.Attached
-		for l, person := range t.Points {
-			written = written.With(s.naming(l, person))
+		for _, l := range u.Table.Links {
+			if person, points := t.Points[l]; points {
+				written = written.With(s.naming(l, person))
+			}
 		}
 	}
 	if u == nil || u.Bucket != nil || link != nil && u.Table.Membership != nil && link == u.Table.Membership.Member {

@@ -150,6 +150,9 @@ func (s *Search) addOwn(ctx context.Context, u *Subject, attempt record.Attempt,
 	default:
 		room = act.Path{Rows: []*fixture.Row{u.theirs}, Given: []string{fixture.Quietly(u.theirs.Delete())}}
 	}
+	if attempt == record.TryAddOwn {
+		room = room.Then(s.unearned(u, chosen))
+	}
 	for i := range trial.Paths { // the owner's dormant row is not needed, and would change what everybody may do
 		trial.Paths[i].Rows = slices.DeleteFunc(trial.Paths[i].Rows, func(row *fixture.Row) bool { return row == u.Row && row.Dormant })
 	}

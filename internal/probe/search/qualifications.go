@@ -70,6 +70,25 @@ func (s *Search) searchQualified(ctx context.Context, found *Found, u *Subject, 
 	}
 }
 
+// paying gives the stranger each plan or standing that a way asks of its caller, and that any user can come by.
+func (s *Search) paying(ctx context.Context, way *Way) (all []standing) {
+	for _, q := range upTo(s.qualifications(way.Clues), maxValues) {
+		if !q.office() && s.attainable(q) {
+			if st, ok := s.holding(ctx, q, s.World.Stranger); ok {
+				all = append(all, st)
+			}
+		}
+	}
+	return all
+}
+
+// attainable reports whether a qualification's name says that it is paid for, or that an account is in order.
+func (s *Search) attainable(q qualification) bool {
+	t := s.model.Of(q.term.Relation)
+	listed := t != nil && t.Bestows && !hints.Billing.In(t.Name)
+	return (hints.Entitlement.In(q.name()) || hints.Standing.In(q.name())) && !listed
+}
+
 // name gives the words of a qualification: its value, or what it is a flag or a claim for.
 func (q qualification) name() string {
 	if q.value == "true" || q.term.Kind == refs.Claim {
@@ -89,9 +108,7 @@ func (s *Search) common(u *Subject, op record.Op, q qualification) bool {
 		asked := l == u.Table.Owner || len(s.book.Relation(u.Relation).Against(refs.Col(u.Relation, l.Name()), refs.Me)) > 0
 		return l.IsUser() && !l.Optional && asked && hints.Snake(l.Name()) == hints.Snake(q.value)+"_id"
 	})
-	t := s.model.Of(q.term.Relation)
-	listed := t != nil && t.Bestows && !hints.Billing.In(t.Name)
-	ordinary := (hints.Entitlement.In(q.name()) || hints.Standing.In(q.name())) && !listed && op != record.Select
+	ordinary := s.attainable(q) && op != record.Select
 	inTenant := hints.Tenant.In(q.name()) && u.Table.By == owners.Tenant && !hints.PlatformRole.In(q.name())
 	return inTenant || !q.office() && (ordinary || len(peers) > 0)
 }
@@ -107,11 +124,14 @@ type scope struct {
 
 // local reports whether a policy gives those who have a qualification something on their own rows of a subject, and not on
 // another's. With no subject it goes by those whose rows are a tenant's.
-func (s *Search) local(ctx context.Context, q qualification, only *Subject) (local bool) {
-	if local, known := s.locals[scope{q, only}]; known {
-		return local
+func (s *Search) local(ctx context.Context, q qualification, only *Subject) bool {
+	if _, known := s.locals[scope{q, only}]; !known {
+		s.World.Afresh(sharedLane, func() { s.locals[scope{q, only}] = s.witness(ctx, q, only) })
 	}
-	defer func() { s.locals[scope{q, only}] = local }()
+	return s.locals[scope{q, only}]
+}
+
+func (s *Search) witness(ctx context.Context, q qualification, only *Subject) bool {
 	works := func(u *Subject, op record.Op, person *fixture.Person) bool {
 		st, ok := s.holding(ctx, q, person)
 		return ok && s.Try(ctx, st.apply(s.Plain(u, op, person, nil))).Allowed()

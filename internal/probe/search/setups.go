@@ -3,6 +3,7 @@ package search
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/pgassay/pgassay/internal/probe/fixture"
 	"github.com/pgassay/pgassay/internal/probe/hints"
@@ -45,6 +46,20 @@ func (w *Way) ownPicks(picks []pick) []pick {
 	picks = slices.Clone(picks)
 	for i, p := range picks {
 		picks[i].own = w.arguments[i][p.choice].own != nil
+	}
+	return picks
+}
+
+// aimedAt gives the same picks with a row's own text in each argument that searches for one.
+func (w *Way) aimedAt(picks []pick, row *fixture.Row) []pick {
+	finds := func(a argument) bool {
+		return a.stored == nil && a.column.Relation == row.Table.Relation && row.Table.LinkOn(a.column.Name) == nil &&
+			strings.Contains(a.value.Text, fixture.MarkPrefix) && a.value.Text == row.Values[a.column.Name].Text
+	}
+	for i, p := range picks {
+		if choice := slices.IndexFunc(w.arguments[i], finds); choice >= 0 && !w.Writes && !finds(w.arguments[i][p.choice]) {
+			picks = picking(picks, i, pick{choice: choice})
+		}
 	}
 	return picks
 }

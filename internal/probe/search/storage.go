@@ -3,6 +3,7 @@ package search
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"regexp"
 	"slices"
@@ -78,14 +79,22 @@ func (s *Search) buckets(ctx context.Context, objects *catalog.Relation) []*Subj
 func (s *Search) spills(ctx context.Context, objects *catalog.Relation, policy *catalog.Policy, id string) bool {
 	others := objects.ColumnList(slices.DeleteFunc(columnNames(objects), func(name string) bool { return name == "bucket_id" }))
 	return slices.ContainsFunc([]string{policy.Using, policy.WithCheck}, func(condition string) bool {
-		if !strings.Contains(condition, "bucket_id") {
+		if !strings.Contains(condition, "bucket_id") || oneBucket.MatchString(condition) {
 			return false
 		}
 		const query = "explain (format json) select from (select %s::text as bucket_id, %s from %s) objects where %s"
 		plan, err := s.Stage.Ask(ctx, fmt.Sprintf(query, fixture.Quote(id), others, objects.SQL, condition))
-		return err != nil || !strings.Contains(string(plan[0][0]), `"One-Time Filter": "false"`)
+		var roots []struct {
+			Plan struct {
+				Filter string `json:"One-Time Filter"`
+			}
+		}
+		return err != nil || json.Unmarshal(plan[0][0], &roots) != nil || firstOf(roots).Plan.Filter != "false"
 	})
 }
+
+// oneBucket matches a condition that starts by asking for one bucket, and can only narrow that.
+var oneBucket = regexp.MustCompile(`^\(bucket_id = '[^']*'::text\)$|^\(\(bucket_id = '[^']*'::text\) AND `)
 
 // extensions gives those that a bucket's policies ask of a file's name, or else a usual one.
 func (b *Bucket) extensions() []string {

@@ -110,6 +110,13 @@ func (w *sweep) others(ctx context.Context, first *Effect, scans act.Scans) (all
 	for _, picks := range arguments {
 		all = append(all, control.with(picks))
 	}
+	for i, values := range way.arguments { // another branch of the code may look for one of these
+		for choice, a := range values {
+			if outsider && !turnedAway && a.stored != nil && choice != control.picks[i].choice {
+				all = append(all, control.with(picking(control.picks, i, pick{choice: choice})).in(a.stored))
+			}
+		}
+	}
 	cutOff := way.crowded() && w.says(way, limited) && first.Failure == nil && len(first.Answer) > 0
 	if outsider && !control.alone && cutOff {
 		all = append(all, control.setup)
@@ -118,6 +125,9 @@ func (w *sweep) others(ctx context.Context, first *Effect, scans act.Scans) (all
 	if outsider && !w.aboutCaller() && !turnedAway || w.conditioned() {
 		for _, st := range w.sweptStates(ctx, way, scans) {
 			all = append(all, control.in(st))
+			if aimed := way.aimedAt(control.picks, st[0].Row); stranger && !slices.Equal(aimed, control.picks) {
+				all = append(all, control.with(aimed).in(st))
+			}
 		}
 	}
 	if stranger && way.Bypasses && !way.Helper {
@@ -181,7 +191,7 @@ func (s *Search) sweptStates(ctx context.Context, way *Way, scans act.Scans) []S
 		return len(st) > 1 || slices.ContainsFunc(way.Clues.Calls, tests) || st.missedBy(scans)
 	})
 	states = upTo(states, maxSweep)
-	for _, u := range way.Reads { // each table may have a statement of its own, which tests several of its columns
+	for _, u := range way.Reads { // a statement or a branch of its own may test several columns
 		var together State
 		for _, st := range states {
 			one := st[0]
@@ -190,7 +200,7 @@ func (s *Search) sweptStates(ctx context.Context, way *Way, scans act.Scans) []S
 				together = append(together, one)
 			}
 		}
-		if len(together) > 1 && len(way.Reads) > 1 {
+		if len(together) > 1 {
 			states = append(states, together)
 			if i := slices.IndexFunc(together, func(one Setting) bool { return one.Value().SQL == "now()" }); i >= 0 {
 				states = append(states, slices.Replace(slices.Clone(together), i, i+1, setting(u.Row, together[i].Column, lastYear)))

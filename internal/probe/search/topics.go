@@ -21,19 +21,20 @@ var topicPrefix, topicSuffix = regexp.MustCompile(`'\^?([\w.-]+[:/_-])[%']`), re
 // Realtime lets somebody join a topic when they can read a message with that topic, and send when they can insert one.
 func (s *Search) topics(ctx context.Context, messages *catalog.Relation) []*Subject {
 	w, clues := s.World, s.book.Relation(messages)
-	var code strings.Builder
+	var pieces []string
 	for _, policy := range messages.Policies {
-		code.WriteString(policy.Using + policy.WithCheck)
+		pieces = append(pieces, policy.Using+policy.WithCheck)
 	}
 	for _, f := range clues.Calls {
-		code.WriteString(f.Body)
+		pieces = append(pieces, f.Body)
 	}
+	code := strings.Join(pieces, "\n")
 	var prefixes []string
-	for _, match := range topicPrefix.FindAllStringSubmatch(code.String(), -1) {
+	for _, match := range topicPrefix.FindAllStringSubmatch(code, -1) {
 		prefixes = append(prefixes, match[1])
 	}
 	suffixes := []string{""}
-	for _, match := range topicSuffix.FindAllStringSubmatch(code.String(), -1) {
+	for _, match := range topicSuffix.FindAllStringSubmatch(code, -1) {
 		suffixes = ordered.Add(suffixes, match[1])
 	}
 	keys := map[string]fixture.Value{"<user>": fixture.Literal(w.Owner.Sub)}
@@ -64,7 +65,7 @@ func (s *Search) topics(ctx context.Context, messages *catalog.Relation) []*Subj
 	for _, name := range ordered.Distinct(names) {
 		for _, prefix := range ordered.Distinct(append(prefixes, "")) {
 			for _, suffix := range suffixes {
-				if prefix != "" || len(prefixes) == 0 {
+				if (prefix != "" || len(prefixes) == 0) && goTogether(pieces, prefix, suffix) {
 					shapes = append(shapes, prefix+name+suffix)
 					topics = append(topics, joined("", fixture.Literal(prefix), keys[name], fixture.Literal(suffix)))
 				}
@@ -91,6 +92,14 @@ func (s *Search) topics(ctx context.Context, messages *catalog.Relation) []*Subj
 		subjects = append(subjects, u)
 	}
 	return subjects
+}
+
+// goTogether reports whether a suffix may follow a prefix: some policy or function has it, and has that prefix or none at all.
+func goTogether(pieces []string, prefix, suffix string) bool {
+	return suffix == "" || slices.ContainsFunc(pieces, func(code string) bool {
+		own := strings.Contains(code, "'"+prefix) || strings.Contains(code, "'^"+prefix) || !topicPrefix.MatchString(code)
+		return own && strings.Contains(code, suffix[1:])
+	})
 }
 
 // broadcasts gives the topics to which the project's triggers sent something of the owner's while the rows were made.

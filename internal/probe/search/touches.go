@@ -84,6 +84,8 @@ func (s *Search) written(e *Effect) []Touch {
 	if e.Way != nil && e.Way.View != nil && len(e.Way.View.Triggers) > 0 {
 		direct = 2
 	}
+	// A trigger may make the change in the statement's place, as one does that marks a row as deleted.
+	instead := e.Subject != nil && !slices.ContainsFunc(e.Changes, func(c act.Change) bool { return c.Depth <= direct && e.meant(c) })
 	for _, c := range e.Changes {
 		u, before := s.subjectOf(c.Table), c.Old
 		if c.Op == record.Insert {
@@ -108,7 +110,7 @@ func (s *Search) written(e *Effect) []Touch {
 			t.Side = Theirs // a function may work only for a user who has nothing yet
 		}
 		aside := e.Subject != nil && (c.Table != e.Subject.Table || c.Op != m.Op && !e.meant(c))
-		t.Indirect = c.Depth > direct || aside
+		t.Indirect = c.Depth > direct && !(instead && e.meant(c)) || aside
 		if c.Op == record.Update {
 			t.Points = s.points(c.Table, c.New)
 		}

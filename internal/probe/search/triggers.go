@@ -48,6 +48,23 @@ func (s *Search) searchTriggers(ctx context.Context, found *Found, u *Subject) {
 	}
 }
 
+// unearned takes away the stranger's rows that a trigger which goes by a chosen value would give them, so that it has one to add.
+func (s *Search) unearned(u *Subject, chosen fixture.Values) act.Path {
+	var path act.Path
+	clues := s.book.Triggers(u.Relation)
+	if names := chosen.Names(); len(names) != 1 || !slices.Contains(clues.Tested, refs.Col(u.Relation, names[0])) {
+		return path
+	}
+	for _, relation := range clues.Writes {
+		t := s.model.Of(relation)
+		row := s.World.Has(t, s.World.Stranger)
+		if row != nil && t != u.Table && t.By == owners.User && !t.Personal && len(t.Children) == 0 {
+			path = path.Then(act.Path{Rows: []*fixture.Row{row}, Given: []string{removing(row)}})
+		}
+	}
+	return path
+}
+
 // constantsOf gives the values that some code tests a column for.
 func (s *Search) constantsOf(clues *refs.Clues, term refs.Term) []string {
 	if term.Relation.Column(term.Name).Type.Category == "B" {
