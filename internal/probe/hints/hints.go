@@ -32,7 +32,7 @@ const (
 	Counter, Standing, File, Joining                 Kind = "counter", "standing", "file", "joining"
 	Remark, Exam, Solution, Mark                     Kind = "remark", "exam", "solution", "mark"
 	Entitlement, Filler, Preference, Declared        Kind = "entitlement", "filler", "preference", "declared"
-	Price, Charge, Anonymous, Label                  Kind = "price", "charge", "anonymous", "label"
+	Price, Charge, Stock, Anonymous, Label           Kind = "price", "charge", "stock", "anonymous", "label"
 )
 
 //go:embed hints.txt

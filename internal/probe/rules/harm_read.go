@@ -39,8 +39,13 @@ func (in Intent) readHarm(e *search.Effect, t *search.Touch) Verdict {
 		return open // a tenant that a header chooses is one that anybody may visit
 	case delicate && len(e.State) == 0, table.Account():
 		return leak
-	case len(secrets) == 0 && len(contacts) == 1 && sharing(e.State) != "" && strings.Contains(e.State[0].Column, contacts[0]):
-		return excused(sharing(e.State)) // its user chose to show just that
+	case len(secrets) == 0 && len(contacts) == 1 && shownByChoice(e.State, table, contacts[0]):
+		rest := *t
+		rest.Columns = slices.DeleteFunc(slices.Clone(t.Columns), func(name string) bool { return strings.Contains(e.State[0].Column, name) })
+		if len(rest.Columns) > 0 && table.Personal && !card(&rest) {
+			return open // its user chose to show that, and not the rest
+		}
+		return excused(sharing(e.State))
 	case len(e.State) > 0 && delicate && (len(secrets) > 0 || table.Personal):
 		return leak
 	case in.occupancy(t) && (len(e.State) == 0 || in.readInState(e, t.Subject) == leak):
@@ -57,6 +62,11 @@ func (in Intent) readHarm(e *search.Effect, t *search.Touch) Verdict {
 		return open
 	}
 	return leak
+}
+
+// shownByChoice reports whether a state says that its user shows one column to everybody.
+func shownByChoice(st search.State, table *owners.Table, column string) bool {
+	return sharing(st) != "" && strings.Contains(st[0].Column, column) && !forSome(st[0], table)
 }
 
 // confirmedHarm is readHarm for an answer that only says whether the caller's guess was right.

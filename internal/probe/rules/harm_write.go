@@ -3,6 +3,7 @@ package rules
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/pgassay/pgassay/internal/pg/catalog"
 	"github.com/pgassay/pgassay/internal/probe/act"
@@ -22,6 +23,9 @@ func (in Intent) writeHarm(e *search.Effect, t *search.Touch) Verdict {
 		sooner := hints.Future.In(name) && (t.Old[name] == "" || t.New[name] < t.Old[name])
 		decides := hints.Ended.In(name) || sooner || in.book.About(table.Relation).Names(refs.Col(table.Relation, name))
 		return table.Column(name).Type.Category != "D" || slices.Contains(t.Follows, name) || decides
+	}
+	marks := func(name string) bool { // the date says that something became of the row
+		return !hints.Future.In(name) && !hints.Log.In(name) && !strings.HasPrefix(hints.English(name), "last")
 	}
 	switch {
 	case t.Indirect:
@@ -43,7 +47,7 @@ func (in Intent) writeHarm(e *search.Effect, t *search.Touch) Verdict {
 	case t.Op == record.Update && len(counters) > 0 && !slices.ContainsFunc(others, timeless) &&
 		!slices.ContainsFunc(counters, hints.Power.In):
 		tally := !table.Personal || in.shareable(table) || hints.Log.Word(counters...) != ""
-		if word := hints.Counter.Word(counters...); word != "" && tally {
+		if word := hints.Counter.Word(counters...); word != "" && tally && !slices.ContainsFunc(others, marks) {
 			return excused(word)
 		}
 		return open

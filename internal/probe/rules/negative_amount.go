@@ -7,6 +7,7 @@ import (
 
 	"github.com/pgassay/pgassay/internal/pg/catalog"
 	"github.com/pgassay/pgassay/internal/probe/fixture"
+	"github.com/pgassay/pgassay/internal/probe/hints"
 	"github.com/pgassay/pgassay/internal/probe/refs"
 	"github.com/pgassay/pgassay/internal/probe/search"
 	"github.com/pgassay/pgassay/internal/record"
@@ -16,20 +17,12 @@ var _ = rule(Rule{
 	ID: "negative_amount",
 	Doc: "A function checks that the caller has enough and not that the amount is positive, so a negative one adds to what they " +
 		"have or takes from what they used. Or a trigger takes a row's amount from another user, as a transfer does when it " +
-		"is negative. It is a leak. A negative entry that a function makes in a meter which a check adds up is a question.",
+		"is negative. It is a leak. A negative entry that a function makes in a meter which a check adds up is a question, and so " +
+		"is an amount that a trigger takes from another's row, unless that is its stock.",
 	Fix: "Refuse an amount that is NULL, zero or negative.",
 	Check: func(e *search.Effect, in Intent) (Finding, bool) {
-		sentNegative := slices.Contains(slices.Collect(maps.Values(e.Chosen)), fixture.Literal(search.Negative))
-		takes := func(t search.Touch) bool {
-			// An order is meant to lower the stock of what it points at. Nothing is meant to lower the amounts of a user whom it names.
-			fell := func(name string) bool {
-				return t.Moved(name) < 0 && (sentNegative || e.Link != nil && e.Link.IsUser() || spendable(t.Subject.Table, name))
-			}
-			return t.Indirect && t.Side == search.Theirs && t.Op == record.Update && slices.ContainsFunc(t.Follows, fell)
-		}
-		if i := slices.IndexFunc(e.Touches, takes); i >= 0 && e.Link != nil {
-			return leak.on(e, &e.Touches[i], "a stranger %s, and a trigger took that amount from another user's row of %s",
-				step(e), place(e.Touches[i].Subject))
+		if verdict, t := in.worst(e, debit); verdict != none {
+			return verdict.on(e, t, "a stranger %s, and a trigger took that amount from another user's row of %s", step(e), place(t.Subject))
 		}
 		if t, name := in.metered(e); t != nil && !e.Bounded {
 			return open.on(e, t, "a user called %s with a negative %s, which lowers what a check adds up in %s",
@@ -57,6 +50,27 @@ var _ = rule(Rule{
 		return nothing()
 	},
 })
+
+// debit judges a trigger that lowers a number of another's by an amount in a row that points at them. An order is meant to lower
+// the stock of what it points at, and a vote against to lower its score.
+func debit(e *search.Effect, t *search.Touch) Verdict {
+	if e.Link == nil || !t.Indirect || t.Side != search.Theirs || t.Op != record.Update {
+		return none
+	}
+	verdict, negative := none, slices.Contains(slices.Collect(maps.Values(e.Chosen)), fixture.Literal(search.Negative))
+	own := direct(e)
+	downvote := own != nil && slices.ContainsFunc(own.Columns, func(name string) bool { return own.New[name] == "-1" })
+	for _, name := range t.Follows {
+		switch {
+		case t.Moved(name) >= 0:
+		case negative || e.Link.IsUser() || spendable(t.Subject.Table, name):
+			return leak
+		case !hints.Stock.In(name) && !downvote:
+			verdict = open
+		}
+	}
+	return verdict
+}
 
 // metered gives the touch and the column of a call that put a negative amount in a table which users cannot write, and which a
 // function that answers yes or no sums.

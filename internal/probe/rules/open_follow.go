@@ -1,7 +1,10 @@
 package rules
 
 import (
+	"slices"
+
 	"github.com/pgassay/pgassay/internal/probe/hints"
+	"github.com/pgassay/pgassay/internal/probe/refs"
 	"github.com/pgassay/pgassay/internal/probe/search"
 	"github.com/pgassay/pgassay/internal/record"
 )
@@ -25,8 +28,16 @@ func (in Intent) follows(e *search.Effect) bool {
 	if t == nil || e.Way == nil && e.Link == nil || !hints.Follow.In(t.Subject.Table.Name) {
 		return false
 	}
-	if e.Way != nil && in.picksGain(e) {
+	if e.Way != nil && (in.picksGain(e) || in.skipsConsent(e, t) || hints.Power.In(e.Way.Object)) {
 		return false
 	}
 	return e.Then.Op == record.Select && len(e.Chosen) <= 1 && len(e.Then.Moves) == len(e.Moves)+1
+}
+
+// skipsConsent reports whether a function that looks at nothing else makes a follower in the state that the gain asks for.
+func (in Intent) skipsConsent(e *search.Effect, t *search.Touch) bool {
+	table := t.Subject.Table
+	state := func(term refs.Term) bool { return term.Relation == table.Relation && !linkOrKey(table, term.Name) }
+	asks := func(term refs.Term) bool { return term.Kind == refs.Column && term.Relation != table.Relation }
+	return slices.ContainsFunc(in.clues(e.Then).Tested, state) && !slices.ContainsFunc(e.Way.Clues.Terms, asks)
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/pgassay/pgassay/internal/probe/act"
 	"github.com/pgassay/pgassay/internal/probe/fixture"
+	"github.com/pgassay/pgassay/internal/probe/hints"
 	"github.com/pgassay/pgassay/internal/probe/owners"
 	"github.com/pgassay/pgassay/internal/probe/refs"
 	"github.com/pgassay/pgassay/internal/record"
@@ -171,7 +172,8 @@ func (s *Search) strangerMoves(ctx context.Context, u *Subject) []Trial {
 		for _, op := range []record.Op{record.Insert, record.Update} {
 			outright := s.Cell(ctx, u, op, stranger, nil) // to point at the owner's is no more than that
 			st := firstOf(s.States(ctx, u, op))
-			if op == record.Insert && !outright.Allowed() && len(st.on(u.Row)) > 0 && !slices.ContainsFunc(st, Setting.onLink) {
+			asked := len(st.on(u.Row)) > 0 && !slices.ContainsFunc(st, Setting.onLink) && !hints.Shared.In(st.String())
+			if op == record.Insert && !outright.Allowed() && asked {
 				outright = s.Cell(ctx, u, op, stranger, st) // with the values that the policy asks for
 			}
 			if l != nil && outright.Allowed() && !slices.ContainsFunc(outright.Touches, func(t Touch) bool { return t.Names }) {
