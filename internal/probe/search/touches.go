@@ -110,7 +110,8 @@ func (s *Search) written(e *Effect) []Touch {
 			t.Side = Theirs // a function may work only for a user who has nothing yet
 		}
 		aside := e.Subject != nil && (c.Table != e.Subject.Table || c.Op != m.Op && !e.meant(c))
-		t.Indirect = c.Depth > direct && !(instead && e.meant(c)) || aside
+		standsIn := instead && e.meant(c)
+		t.Indirect = c.Depth > direct && !standsIn || aside
 		if c.Op == record.Update {
 			t.Points = s.points(c.Table, c.New)
 		}
