@@ -30,7 +30,7 @@ demo: build ## install what is missing, and grade one right and one wrong soluti
 test: build ## install what is missing, and run the Go tests and the evals' solutions
 	@scripts/setup.sh --install core evals agents tests
 	@scripts/setup.sh --install optional || true
-	PGASSAY_BUILT=1 go test -count=1 -timeout 20m ./...
+	PGASSAY_BUILT=1 go test -count=1 -timeout 20m -p $$(($$(getconf _NPROCESSORS_ONLN) + 1)) ./...
 	scripts/selftest.sh --quick $(EVAL_IDS) $(dir $(wildcard examples/*/score.sh))
 
 selftest: build ## run the scripted solutions of every eval, or of EVALS
