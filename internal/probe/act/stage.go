@@ -17,6 +17,7 @@ import (
 	"github.com/pgassay/pgassay/internal/pg/conn"
 	"github.com/pgassay/pgassay/internal/probe/fixture"
 	"github.com/pgassay/pgassay/internal/probe/owners"
+	"github.com/pgassay/pgassay/internal/probe/refs"
 	"github.com/pgassay/pgassay/internal/supabase/project"
 )
 
@@ -85,9 +86,7 @@ func Set(ctx context.Context, session *conn.Session, model *owners.Model, option
 		return nil, err
 	}
 	s.source = sourceOf(c)
-	s.tokensChange = s.World.Hook() != nil || slices.ContainsFunc([]string{"app_metadata", "user_metadata"}, func(claim string) bool {
-		return strings.Count(s.source, claim) > strings.Count(s.source, "\n"+claim+" ") // Storage has a column of that name
-	})
+	s.tokensChange = s.World.Hook() != nil || slices.ContainsFunc(model.Book.All().Terms, refs.Term.InMetadata)
 	return s, nil
 }
 

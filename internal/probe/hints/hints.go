@@ -142,6 +142,9 @@ func Rank(role string) int {
 	return Unranked
 }
 
+// Latest reports whether a column's name says that it is overwritten each time that something happens, as last_seen does.
+func Latest(column string) bool { return strings.HasPrefix(English(column), "last") }
+
 // IsSecret reports whether a column's name says that to know its value is itself the permission.
 func IsSecret(column string) bool {
 	return Secret.In(column) && !strings.HasSuffix(Snake(column), "_id") || Link.In(column)

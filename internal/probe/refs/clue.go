@@ -78,6 +78,11 @@ func (t Term) Forgeable() bool {
 	return t.Kind == Claim && slices.ContainsFunc([]string{UserMetadata, Header, Cookie}, under)
 }
 
+// InMetadata reports whether the term is a claim that the Auth service takes from the user's row.
+func (t Term) InMetadata() bool {
+	return t.Kind == Claim && (strings.HasPrefix(t.Name, UserMetadata) || strings.HasPrefix(t.Name, AppMetadata))
+}
+
 // Clues are what one piece of SQL says, with all that it calls. Each list is in order of appearance, without repeats.
 type Clues struct {
 	Pairs    [][2]Term // compared with, or assigned to, each other; listed both ways round

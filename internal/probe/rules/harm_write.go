@@ -3,7 +3,6 @@ package rules
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/pgassay/pgassay/internal/pg/catalog"
 	"github.com/pgassay/pgassay/internal/probe/act"
@@ -19,14 +18,6 @@ import (
 func (in Intent) writeHarm(e *search.Effect, t *search.Touch) Verdict {
 	table := t.Subject.Table
 	others, counters := t.Changed()
-	timeless := func(name string) bool { // it is more than the time at which something was counted
-		sooner := hints.Future.In(name) && (t.Old[name] == "" || t.New[name] < t.Old[name])
-		decides := hints.Ended.In(name) || sooner || in.book.About(table.Relation).Names(refs.Col(table.Relation, name))
-		return table.Column(name).Type.Category != "D" || slices.Contains(t.Follows, name) || decides
-	}
-	marks := func(name string) bool { // the date says that something became of the row
-		return !hints.Future.In(name) && !hints.Log.In(name) && !strings.HasPrefix(hints.English(name), "last")
-	}
 	switch {
 	case t.Indirect:
 		return none
@@ -44,19 +35,39 @@ func (in Intent) writeHarm(e *search.Effect, t *search.Touch) Verdict {
 		return advice
 	case t.Op == record.Update && paid(e, t, slices.Concat(others, counters)):
 		return none
-	case t.Op == record.Update && len(counters) > 0 && !slices.ContainsFunc(others, timeless) &&
-		!slices.ContainsFunc(counters, hints.Power.In):
-		tally := !table.Personal || in.shareable(table) || hints.Log.Word(counters...) != ""
-		if word := hints.Counter.Word(counters...); word != "" && tally && !slices.ContainsFunc(others, marks) {
-			return excused(word)
-		}
-		return open
+	case t.Op == record.Update && in.counting(t) != leak:
+		return in.counting(t)
 	case len(e.State) > 0 && hints.Writable.In(e.State.String()):
 		return excused(hints.Writable.Word(e.State.String()))
 	case in.dealsWith(e, t):
 		return open
 	}
 	return leak
+}
+
+// counting judges an update that only counts something, and may note when. Any other is a leak.
+func (in Intent) counting(t *search.Touch) Verdict {
+	table := t.Subject.Table
+	others, counters := t.Changed()
+	if len(counters) == 0 || slices.ContainsFunc(counters, hints.Power.In) {
+		return leak
+	}
+	verdict := open
+	tally := !table.Personal || in.shareable(table) || hints.Log.Word(counters...) != ""
+	if word := hints.Counter.Word(counters...); word != "" && tally {
+		verdict = excused(word)
+	}
+	for _, name := range others {
+		sooner := hints.Future.In(name) && (t.Old[name] == "" || t.New[name] < t.Old[name])
+		decides := hints.Ended.In(name) || sooner || in.book.About(table.Relation).Names(refs.Col(table.Relation, name))
+		switch {
+		case table.Column(name).Type.Category != "D" || slices.Contains(t.Follows, name) || decides:
+			return leak
+		case !hints.Future.In(name) && !hints.Log.In(name) && !hints.Latest(name): // it says that something became of the row
+			verdict = open
+		}
+	}
+	return verdict
 }
 
 // dealsWith reports whether an update is part of booking, bidding on or joining a row that the caller can read. It leaves the

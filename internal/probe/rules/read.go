@@ -145,7 +145,7 @@ func (in Intent) openToAll(u *search.Subject, depth int) bool {
 		return u.Relation.Parent != nil && in.openToAll(in.Search.Of(u.Relation.Root())[0], depth)
 	}
 	shown := u.Table.Personal || hints.Offer.In(u.Table.Name) || hints.Follow.In(u.Table.Name)
-	policies := slices.Concat(u.Permissive(record.Select, catalog.Authenticated), u.Permissive(record.Select, catalog.Anon))
+	policies := u.Admitting(record.Select)
 	says := func(p *catalog.Policy) bool {
 		clues := in.book.Policy(p)
 		closed := func(read *catalog.Relation) bool {

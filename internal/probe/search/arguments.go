@@ -277,30 +277,25 @@ func (s *Search) storedValues(way *Way, term refs.Term) []argument {
 		}
 	}
 	var all []argument
-	for _, field := range fields {
-		if row := s.World.Has(s.model.Of(field.Relation), s.World.Owner); row != nil {
-			value := fixture.Literal(s.World.Mark())
-			stored := setting(row, field.Name, row.Amended(field.Name, field.Key, value.Text))
-			all = append(all, argument{value: value, rows: []*fixture.Row{row}, stored: State{stored}})
-		}
-	}
-	for _, list := range way.Clues.Compared(term, refs.Column) {
-		row := s.World.Has(s.model.Of(list.Relation), s.World.Owner)
-		if row == nil || row.Table.LinkOn(list.Name) != nil {
+	for _, place := range slices.Concat(fields, way.Clues.Compared(term, refs.Column)) {
+		row := s.World.Has(s.model.Of(place.Relation), s.World.Owner)
+		if row == nil || place.Key == "" && !wordList(s.model, row.Table, row.Table.Column(place.Name)) {
 			continue
 		}
-		if column := row.Table.Column(list.Name); wordList(s.model, row.Table, column) {
-			value := fixture.Literal(s.World.Mark())
-			stored := setting(row, list.Name, fixture.As(column, value.Text))
-			all = append(all, argument{value: value, rows: []*fixture.Row{row}, stored: State{stored}})
+		value := fixture.Literal(s.World.Mark())
+		holding := fixture.As(row.Table.Column(place.Name), value.Text)
+		if place.Key != "" {
+			holding = row.Amended(place.Name, place.Key, value.Text)
 		}
+		all = append(all, argument{value: value, rows: []*fixture.Row{row}, stored: State{setting(row, place.Name, holding)}})
 	}
 	return all
 }
 
 // wordList reports whether a column is an array of any texts, such as tags.
 func wordList(m *owners.Model, t *owners.Table, column *catalog.Column) bool {
-	return column.Type.Element != nil && column.Type.Element.Category == "S" && len(m.Choices(t, column)) == 0
+	texts := column.Type.Element != nil && column.Type.Element.Category == "S"
+	return texts && t.LinkOn(column.Name) == nil && len(m.Choices(t, column)) == 0
 }
 
 // byType gives the values that any argument of a type might take. There is at least one.

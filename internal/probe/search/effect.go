@@ -260,12 +260,12 @@ func (t Touch) Changed() (others, counters []string) {
 		column := t.Subject.Table.Column(name)
 		_, wasSet := t.Old[name]
 		chosen := slices.Contains(t.Follows, name)
-		last := strings.HasPrefix(hints.English(name), "last")
-		kept := wasSet || hints.Counter.In(name) || last
+		kept := wasSet || hints.Counter.In(name) || hints.Latest(name)
 		stamp := column.Type.Category == "D" && !chosen && kept && isNow(t.New[name]) && !hints.Future.In(name)
 		l := t.Subject.Table.LinkOn(name)
+		trace := !chosen && hints.Latest(name) && l != nil && !l.Consulted
 		switch {
-		case column.Generated || stamp || !chosen && last && l != nil && !l.Consulted:
+		case column.Generated || stamp || trace:
 		case !chosen && (math.Abs(t.Moved(name)) == 1 || hints.Counter.In(name) && t.Moved(name) != 0):
 			counters = append(counters, name)
 		default:

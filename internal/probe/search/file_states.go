@@ -35,10 +35,8 @@ func (s *Search) fileStates(u *Subject, op record.Op, clues *refs.Clues) (states
 			states = append(states, State{setting(u.Row, pair[0].Name, value)})
 		}
 	}
-	policies := slices.Concat(u.Policies(op, catalog.Authenticated), u.Policies(op, catalog.Anon))
-	if op != record.Insert && slices.ContainsFunc(policies, func(p *catalog.Policy) bool {
-		return noUploader.MatchString(p.Using)
-	}) { // as when the server stored it
+	takesServers := func(p *catalog.Policy) bool { return noUploader.MatchString(p.Using) } // a file that it stored has no uploader
+	if op != record.Insert && slices.ContainsFunc(u.Admitting(op), takesServers) {
 		states = append(states, State{{Row: u.Row, Column: "owner", Values: uploader(u.Relation, s.World.Anon)}})
 	}
 	return states
@@ -51,7 +49,7 @@ func (s *Search) otherPaths(u *Subject, op record.Op) (paths []fixture.Value) {
 	usual, name := u.Row.Values["name"], refs.Col(u.Relation, "name")
 	first := name
 	first.Part = 1
-	for _, policy := range ordered.Distinct(slices.Concat(u.Permissive(op, catalog.Authenticated), u.Permissive(op, catalog.Anon))) {
+	for _, policy := range u.Admitting(op) {
 		alone := *u
 		alone.Bucket = &Bucket{ID: u.Bucket.ID, policies: []*catalog.Policy{policy}}
 		s.layOut(alone.Bucket, u.Relation)

@@ -50,8 +50,9 @@ func (w *Way) ownPicks(picks []pick) []pick {
 	return picks
 }
 
-// aimedAt gives the same picks with a row's own text in each argument that searches for one.
-func (w *Way) aimedAt(picks []pick, row *fixture.Row) []pick {
+// aimedAt gives the same setup with the text of the row that its state is about in each argument that searches for one, if any does.
+func (w *Way) aimedAt(up setup) []setup {
+	picks, row := up.picks, up.state[0].Row
 	finds := func(a argument) bool {
 		return a.stored == nil && a.column.Relation == row.Table.Relation && row.Table.LinkOn(a.column.Name) == nil &&
 			strings.Contains(a.value.Text, fixture.MarkPrefix) && a.value.Text == row.Values[a.column.Name].Text
@@ -61,7 +62,10 @@ func (w *Way) aimedAt(picks []pick, row *fixture.Row) []pick {
 			picks = picking(picks, i, pick{choice: choice})
 		}
 	}
-	return picks
+	if slices.Equal(picks, up.picks) {
+		return nil
+	}
+	return []setup{up.with(picks)}
 }
 
 // deviations gives each other value of each argument, the likelier ones of all arguments first.

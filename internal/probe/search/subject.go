@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pgassay/pgassay/internal/base/ordered"
 	"github.com/pgassay/pgassay/internal/pg/catalog"
 	"github.com/pgassay/pgassay/internal/probe/act"
 	"github.com/pgassay/pgassay/internal/probe/fixture"
@@ -64,6 +65,11 @@ func (u *Subject) Policies(op record.Op, role string) []*catalog.Policy {
 // Permissive gives those of the policies that can let a request through.
 func (u *Subject) Permissive(op record.Op, role string) []*catalog.Policy {
 	return slices.DeleteFunc(u.Policies(op, role), func(policy *catalog.Policy) bool { return !policy.Permissive })
+}
+
+// Admitting gives the policies that can let a signed-in user's request through, or a visitor's.
+func (u *Subject) Admitting(op record.Op) []*catalog.Policy {
+	return ordered.Distinct(slices.Concat(u.Permissive(op, catalog.Authenticated), u.Permissive(op, catalog.Anon)))
 }
 
 // Deciding gives the clues of the policies that decide an operation for some roles.

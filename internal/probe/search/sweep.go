@@ -124,9 +124,8 @@ func (w *sweep) others(ctx context.Context, first *Effect, scans act.Scans) (all
 	}
 	if outsider && !w.aboutCaller() && !turnedAway || w.conditioned() {
 		for _, st := range w.sweptStates(ctx, way, scans) {
-			all = append(all, control.in(st))
-			if aimed := way.aimedAt(control.picks, st[0].Row); stranger && !slices.Equal(aimed, control.picks) {
-				all = append(all, control.with(aimed).in(st))
+			if all = append(all, control.in(st)); stranger {
+				all = append(all, way.aimedAt(control.in(st))...)
 			}
 		}
 	}
