@@ -193,6 +193,9 @@ func (s *Stage) Scene(m Move, n int) Scene {
 	}
 	scene.Before = append(scene.Before, signIn(m.Actor, claims)+s.requestSettings(m))
 	scene.Become = []string{"set local role " + pgx.Identifier{cmp.Or(m.Role, m.Actor.DatabaseRole())}.Sanitize()}
+	if s.MayChangeRole(m) {
+		scene.Become = append(scene.Become, "select set_config('role', current_setting('request.jwt.claims')::jsonb ->> 'role', true)")
+	}
 	if s.preRequest != nil && (m.Role == "" || m.Role == Service) && !slices.Contains(catalog.PlatformSchemas, m.Schema()) {
 		scene.Become = append(scene.Become, "select "+s.preRequest.SQL+"()")
 	}
@@ -206,6 +209,11 @@ func (s *Stage) Scene(m Move, n int) Scene {
 		}
 	}
 	return scene
+}
+
+// MayChangeRole reports whether a move runs as whichever role the hook puts in its actor's new token.
+func (s *Stage) MayChangeRole(m Move) bool {
+	return m.Fresh && len(s.HookRoles) > 0 && m.Role == "" && m.Actor.Head != nil
 }
 
 // requestSettings gives the rest of what PostgREST sets, as further columns of a select.

@@ -1,6 +1,7 @@
 package act
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -101,7 +102,7 @@ func (s *Stage) encode(ctx context.Context, setup []string, m Move) (values json
 		sql := fmt.Sprintf("(%s)::%s", value.SQL, kind.BaseSQL)
 		if kind.Category == "P" {
 			sql = fmt.Sprintf("(%s)::text", value.SQL)
-		} else if kind.Category == "C" { // a body may give a composite as an object or as text, and a filter only as text
+		} else if cmp.Or(kind.Element, kind).Category == "C" { // a body may give a composite as an object or as text, and a filter only as text
 			sql += "::text"
 		} else if strings.HasPrefix(kind.Base, "timestamp") {
 			sql = "date_trunc('day', " + sql + ")"

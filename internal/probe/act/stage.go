@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/pgassay/pgassay/internal/base/ordered"
 	"github.com/pgassay/pgassay/internal/pg/catalog"
 	"github.com/pgassay/pgassay/internal/pg/conn"
 	"github.com/pgassay/pgassay/internal/probe/fixture"
@@ -37,6 +38,7 @@ type Stage struct {
 	Schemas   []string                   // those that the API serves, of which the first is the default
 	Assumed   bool                       // nothing says which those are, so they are the usual ones
 	Unwatched map[*catalog.Relation]bool // the tables on which the observer could not be set
+	HookRoles []string                   // the database roles that a new token may name in place of its user's usual one
 
 	Deadline time.Time // after which nothing is run; zero for none
 
@@ -80,12 +82,15 @@ func Set(ctx context.Context, session *conn.Session, model *owners.Model, option
 	if progress == nil {
 		progress = func(string) {}
 	}
-	auth := fixture.Auth{Hook: findHook(c, options.Project.TokenHook), TextIDs: hasTextIDs(options.Project)}
+	auth := fixture.Auth{
+		Hook: findHook(c, options.Project.TokenHook), Outside: len(options.Project.ThirdParty) > 0, TextIDs: hasTextIDs(options.Project),
+	}
 	var err error
 	if s.World, err = fixture.Build(ctx, s.layers, model, auth, progress); err != nil {
 		return nil, err
 	}
 	s.source = sourceOf(c)
+	s.HookRoles = hookRoles(model.Book, s.World.Hook())
 	s.tokensChange = s.World.Hook() != nil || slices.ContainsFunc(model.Book.All().Terms, refs.Term.InMetadata)
 	return s, nil
 }
@@ -199,6 +204,21 @@ func findHook(c *catalog.Catalog, object string) *catalog.Function {
 		}
 	}
 	return nil
+}
+
+var setsRole = regexp.MustCompile(`'\{(claims,\s*)?role\}'|'role'\s*[,\]]`)
+
+// hookRoles gives the roles of the project's policies, and the service role, if a hook sets the role of a token.
+func hookRoles(book *refs.Book, hook *catalog.Function) (roles []string) {
+	if !slices.ContainsFunc(book.Function(hook).Calls, func(f *catalog.Function) bool { return setsRole.MatchString(f.Body) }) {
+		return nil
+	}
+	for _, relation := range book.Catalog.Relations {
+		for _, policy := range relation.Policies {
+			roles = append(roles, policy.Roles...)
+		}
+	}
+	return ordered.Distinct(append(roles, Service))
 }
 
 // hasTextIDs reports whether users come from a provider whose ids are no UUIDs. Cognito's are.

@@ -73,7 +73,9 @@ func (j *Judge) explain(ctx context.Context, f *Finding) string {
 	f.Cause = j.policyCause(relation, policies[0])
 	f.place(origins.Policy(relation.Schema, relation.Name, policies[0].Name))
 	reason := j.showPolicies(policies, op) + verb
-	if then := f.verdict.Shown; then != e && then.Subject != nil {
+	if then := f.verdict.Shown; then != e && then.Subject != nil && j.Search.ByOtherRole(ctx, then) {
+		reason += "; the access token hook then gives them another database role"
+	} else if then != e && then.Subject != nil {
 		reason += fmt.Sprintf("; on %s, %s trusts that row", then.Object(), j.showPolicies(j.culprits(ctx, then), then.Op))
 	}
 	return reason

@@ -71,7 +71,8 @@ func TestRequestsReproduce(t *testing.T) {
 func replay(t *testing.T, script string, d *pgtest.DB, all []record.Finding) (problems map[string]string) {
 	t.Helper()
 	all = slices.DeleteFunc(all, func(f record.Finding) bool {
-		byChance := strings.Contains(f.SQL, "current_setting('pgassay.key") // the sql makes that key anew, so the request's is another
+		// The sql makes such a key or token anew, so the request's is another.
+		byChance := strings.Contains(f.SQL, "current_setting('pgassay.key") || strings.Contains(f.SQL, " => ((select ")
 		return byChance || f.Severity != record.Leak || f.Reach != record.ByAPI ||
 			!strings.HasPrefix(f.Request[len(f.Request)-1].Path, "/rest/")
 	})

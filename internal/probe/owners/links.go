@@ -120,6 +120,9 @@ func (m *Model) likeUserLink(t *Table, column *catalog.Column) *Link {
 // holdsUser reports whether a column, or one that points at it, is paired with a user's id.
 func (m *Model) holdsUser(t *Table, column string) bool {
 	paired := func(t *Table, column string) bool {
+		if slices.ContainsFunc(m.Book.Triggers(m.Users.Relation).Against(refs.Col(t.Relation, column), refs.Claim), refs.Term.Forgeable) {
+			return len(m.Book.About(t.Relation).Against(refs.Col(t.Relation, column), refs.Me)) > 0 // the id only stands in for a chosen name
+		}
 		return len(m.said(t, column, refs.Me)) > 0 || slices.Contains(m.said(t, column, refs.Column), refs.Col(m.Users.Relation, "id"))
 	}
 	pointed := func(l *Link) bool { return slices.Equal(l.ToColumns, []string{column}) && paired(l.From, l.Columns[0]) }

@@ -25,6 +25,7 @@ const (
 	Const
 	Param // an argument of the function that is being read
 	Field // one key of a JSON column
+	Whole // a row of a table, as a function returns it
 )
 
 // The roots of a claim's path, whose parts are joined by "/".

@@ -158,9 +158,11 @@ func (t *tracer) lookup(s *scope, qualifier, name string) value {
 				return v
 			}
 			if i := slices.IndexFunc(from.outputs, func(o output) bool { return o.name == name }); i >= 0 {
+				t.Used = append(t.Used, slices.DeleteFunc(slices.Clone(from.outputs[i].value), func(term Term) bool { return term.Kind != Column })...)
 				return t.note(from.outputs[i].value...)
 			}
-			if qualifier != "" && from.whole != nil {
+			isRow := len(from.whole) == 1 && from.whole[0].Kind == Whole && from.whole[0].Relation.Column(name) != nil
+			if qualifier != "" && from.whole != nil || isRow {
 				return t.field(from.whole, name)
 			}
 		}
@@ -175,10 +177,16 @@ func (t *tracer) lookup(s *scope, qualifier, name string) value {
 	return nil
 }
 
-// field gives one field of an argument that is a composite, or an array of them.
-func (t *tracer) field(of value, name string) value {
-	arguments := slices.DeleteFunc(slices.Clone(of), func(term Term) bool { return term.Kind != Param })
-	return t.subscript(arguments, value{{Kind: Const, Name: name}})
+// field gives one field of a row, or of an argument that is a composite or an array of them.
+func (t *tracer) field(of value, name string) (result value) {
+	for _, term := range of {
+		if term.Kind == Whole {
+			result = append(result, t.column(term.Relation, name)...)
+		} else if term.Kind == Param {
+			result = append(result, t.subscript(value{term}, value{{Kind: Const, Name: name}})...)
+		}
+	}
+	return result
 }
 
 // column gives a relation's column, if it has one. The metadata in auth.users is the same as that in the token.
@@ -211,7 +219,7 @@ func (t *tracer) claim(path string) value {
 
 func (t *tracer) note(terms ...Term) value {
 	for _, term := range terms {
-		if term.Kind != Const && (term.Kind != Param || term.Key != "") {
+		if term.Kind != Const && term.Kind != Whole && (term.Kind != Param || term.Key != "") {
 			t.Terms = append(t.Terms, term)
 		}
 		if t.testing > 0 && (term.Kind == Column || term.Kind == Field) {

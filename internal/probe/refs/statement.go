@@ -167,6 +167,9 @@ func star(s *scope, alias string) []output {
 		if alias != "" && alias != from.alias {
 			continue
 		}
+		if len(from.whole) == 1 && from.whole[0].Kind == Whole {
+			from.relation, from.outputs = from.whole[0].Relation, nil
+		}
 		outputs = append(outputs, from.outputs...)
 		if from.relation != nil {
 			for _, column := range from.relation.Columns {
@@ -304,6 +307,9 @@ func (t *tracer) inline(f *catalog.Function, args []value, records []source) val
 		for i, name := range piece.Into[:min(len(piece.Into), len(outputs))] {
 			s.variables[name] = ordered.Distinct(slices.Concat(s.variables[name], outputs[i].value))
 		}
+	}
+	if i := slices.IndexFunc(t.Reads, func(read *catalog.Relation) bool { return read.SQL == f.Returns }); i >= 0 {
+		return value{{Kind: Whole, Relation: t.Reads[i]}}
 	}
 	return ordered.Distinct(result)
 }

@@ -23,27 +23,36 @@ var _ = rule(Rule{
 		}
 		for i, t := range e.Touches {
 			table := t.Subject.Table
-			bought := t.Op == record.Insert && !t.Indirect && hints.Dealing.In(table.Name) && !hints.Ledger.In(table.Name) &&
-				!hints.Plea.In(table.Name) && table.Tenancy == nil
+			added := t.Op == record.Insert && !t.Indirect && table.Tenancy == nil
+			bought := hints.Dealing.In(table.Name) && !hints.Ledger.In(table.Name) && !hints.Plea.In(table.Name)
 			// A row that only its user ever sees and may rewrite at will is their own record of a deal made elsewhere.
 			diary := table.By == owners.User && in.Can(t.Subject, record.Update, in.Search.World.Owner) &&
 				in.Can(t.Subject, record.Delete, in.Search.World.Owner) && len(in.book.Relation(table.Relation).Reads) == 0
-			if !bought || diary || in.access(t.Subject).Protected != nil {
+			listed := in.listPrice(e, &t)
+			if !added || diary || listed == "" || in.access(t.Subject).Protected != nil {
 				continue
 			}
 			for _, name := range t.Follows {
-				charged := isAmount(table, table.Column(name)) && (hints.Price.In(name) || hints.Charge.In(name))
-				if listed := in.listPrice(e, &t); listed != "" && charged {
+				if bought && isAmount(table, table.Column(name)) && (hints.Price.In(name) || hints.Charge.In(name)) {
 					f, found := open.on(e, &e.Touches[i], "a user chose %s of their row of %s, whatever %s says",
 						name, place(t.Subject), listed)
 					f.Columns = []string{name}
 					return f, found
 				}
 			}
+			if purse := e.Touch(paysAsTold); purse != nil && !slices.ContainsFunc(t.Follows, func(name string) bool { return t.Moved(name) != 0 }) {
+				return open.on(e, &e.Touches[i], "a user chose what %s takes from %s for a row of %s, whatever %s says",
+					e.Object(), place(purse.Subject), place(t.Subject), listed)
+			}
 		}
 		return nothing()
 	},
 })
+
+// paysAsTold reports whether a touch lowers a number of the caller's by an amount that they sent.
+func paysAsTold(t search.Touch) bool {
+	return t.Side == search.Own && t.Op == record.Update && slices.ContainsFunc(t.Follows, func(name string) bool { return t.Moved(name) < 0 })
+}
 
 // listPrice names the price of a row that a new one points at, when a stranger can see and not change it, and the request never read it.
 func (in Intent) listPrice(e *search.Effect, t *search.Touch) string {

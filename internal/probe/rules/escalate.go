@@ -23,7 +23,8 @@ var _ = rule(Rule{
 		}
 		addressed := func(t search.Touch) bool { return t.Op == record.Insert && addresses(t, in) }
 		states := slices.DeleteFunc(e.Chosen.Names(), func(name string) bool { return e.Subject.Table.LinkOn(name) != nil })
-		onlyLink, onlyState := e.Link != nil && len(states) == 0, e.Link == nil && len(states) == 1
+		atOnce := e.Then.First == nil || len(e.Then.First.Moves) == len(e.Moves)
+		onlyLink, onlyState := e.Link != nil && len(states) == 0 && atOnce, e.Link == nil && len(states) == 1
 		switch {
 		case e.Actor.Actor == record.Member && (e.Attempt == record.TrySeize || !in.Search.Low(e.Subject.Table.Tenancy, e.Actor)):
 			verdict = verdict.atMost(advice)
@@ -34,7 +35,9 @@ var _ = rule(Rule{
 		case e.Link != nil && e.Subject.Table.Membership != nil && e.Link == e.Subject.Table.Membership.Member:
 			verdict = verdict.atMost(open) // to add a member is meant, and what their tenant then sees of them may be
 		case gained.Side == search.Unowned && (gained.Op == record.Select || gained.Op == record.Insert):
-			verdict = paywall(e)
+			if verdict = paywall(e); e.Then.Way != nil { // a function may only filter by it
+				verdict = verdict.atMost(in.harm(e.Then, gained))
+			}
 		case onlyState && gained.Op == record.Select && e.Then.Introduces() && hints.Declared.In(states[0]):
 			verdict = excused(hints.Declared.Word(states[0]))
 		}

@@ -33,6 +33,8 @@ func (in Intent) harm(e *search.Effect, t *search.Touch) Verdict {
 		return open
 	case e.Way == nil:
 		return leak
+	case e.First != nil && t.OnlyRead(search.Unowned) && t.Manner == search.Shown && !in.readHarm(e, t).Fails():
+		return open // it was kept from them until they took a step
 	case t.Op == record.Select:
 		return in.readHarm(e, t).atMost(in.capability(e))
 	}

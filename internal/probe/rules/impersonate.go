@@ -11,8 +11,9 @@ import (
 var _ = rule(Rule{
 	ID: "impersonate",
 	Doc: "A stranger writes a row that names another user as its author. It is a leak. When the row stays inside the " +
-		"stranger's own tenant, it is a question for a message, a comment or a vote, and advice for anything else.",
-	Fix: "Add author = auth.uid() to the insert policy's WITH CHECK.",
+		"stranger's own tenant, it is a question for a message, a comment or a vote, and advice for anything else. It is a question " +
+		"too when they may do so only by changing a message of their own.",
+	Fix: "Add author = auth.uid() to WITH CHECK, on insert and on update.",
 	Check: func(e *search.Effect, in Intent) (Finding, bool) {
 		if e.Attempt != record.TryImpersonate || !e.Allowed() || e.Link == nil {
 			return nothing()
@@ -31,7 +32,12 @@ var _ = rule(Rule{
 		// Under a policy for all commands, a row with an author may be a page that members share.
 		verdict, says := advice, spoke || hints.Speaker.In(name) || hints.Writer.In(name) && (singledOut(e) || hints.Remark.In(t.Name))
 		once := alone && inUniqueIndex(t, name)
-		if t.By == owners.User && (e.Link == t.Owner || len(t.Where((*owners.Link).IsParent)) == 0) {
+		if e.Op == record.Update { // the policies tie a row to its author, and forget to when it is changed
+			if !says || !governs(record.Insert) || !governs(record.Update) {
+				return nothing()
+			}
+			return open.says("a stranger put another user's name in %s of a row of %s that they wrote", e.Link.Name(), place(e.Subject))
+		} else if t.By == owners.User && (e.Link == t.Owner || len(t.Where((*owners.Link).IsParent)) == 0) {
 			verdict = leak
 		} else if (once || says && len(e.Subject.Words()) == 1) && !governs(record.Insert) {
 			verdict = open

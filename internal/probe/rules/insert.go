@@ -60,7 +60,7 @@ func (in Intent) insertVerdict(e *search.Effect) Verdict {
 		return excused(word)
 	case word != "" && forVisitors && takesAddress(t):
 		return open // visitors leave their own address, so the user in the row may be the one whom they write to
-	case unsigned && singledOut(e) && sharing(e.State) != "":
+	case unsigned && singledOut(e) && sharing(e.State) != "" && (sentIn(t) || hints.Writable.In(e.State.String())):
 		return excused(sharing(e.State))
 	case invited && singledOut(e), unsigned && singledOut(e) && (len(e.State) > 0 || in.public(t.Owner.To)):
 		return open
@@ -70,11 +70,14 @@ func (in Intent) insertVerdict(e *search.Effect) Verdict {
 
 // curated reports whether a table is shown to all and changed only by some users, and is none for remarks, requests or mere tags.
 func (in Intent) curated(u *search.Subject) bool {
-	name := u.Table.Name
-	sent := hints.Remark.In(name) || hints.Plea.In(name) || hints.Log.In(name) || hints.Inbox.In(name)
 	incidental := func(c *catalog.Column) bool { return c.Default != "" || u.Table.UniqueOn(c.Name) }
 	content := slices.DeleteFunc(slices.Clone(u.Table.Columns), incidental)
-	return in.public(u.Table) && in.reserved(u, record.Update) && !sent && len(content) > 1
+	return in.public(u.Table) && in.reserved(u, record.Update) && !sentIn(u.Table) && len(content) > 1
+}
+
+// sentIn reports whether a table's name says that its rows come from visitors, as remarks, requests and clicks do.
+func sentIn(t *owners.Table) bool {
+	return slices.ContainsFunc([]hints.Kind{hints.Remark, hints.Plea, hints.Log, hints.Inbox}, func(k hints.Kind) bool { return k.In(t.Name) })
 }
 
 // singledOut reports whether the policies for an effect on a table were written for its operation, and not for all commands.

@@ -38,6 +38,7 @@ func (in Intent) empowers(t *owners.Table, column *catalog.Column, value string)
 	case given && hints.Entitlement.In(name), given && hints.Power.Only(name) && strings.Contains("BN", column.Type.Category):
 		return open
 	case hints.Entitlement.Only(name),
+		column.Type.Category == "D" && hints.Power.In(name) && hints.Future.In(name),
 		given && column.Type.Category == "N" && hints.Purse.In(name),
 		hints.Billing.In(t.Name) && hints.Live.In(value):
 		return open

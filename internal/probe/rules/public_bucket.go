@@ -27,7 +27,7 @@ var _ = rule(Rule{
 		guarded := !in.Seen(u, in.Search.World.Stranger) && len(u.Permissive(record.Select, catalog.Authenticated)) > 0
 		kept := guarded || in.keepsPrivate(u.Bucket.ID) || in.attachesPrivately()
 		switch word := hints.PublicFile.Word(u.Bucket.ID); {
-		case hints.Dealing.In(u.Bucket.ID), hints.Private.In(u.Bucket.ID), kept && word == "":
+		case hints.Dealing.In(u.Bucket.ID), hints.Private.In(u.Bucket.ID), hints.Contact.In(u.Bucket.ID) && kept, kept && word == "":
 			verdict = open
 		case !e.Bypassed: // a policy says the same
 			return nothing()

@@ -29,7 +29,8 @@ var _ = rule(Rule{
 			for _, name := range t.Follows {
 				v := none
 				l := table.LinkOn(name)
-				if l != nil && table.Membership != nil && l == table.Membership.Tenant && t.Points[l] == in.Search.World.Owner {
+				m := table.Membership
+				if m != nil && t.Points[m.Tenant] == in.Search.World.Owner && (l == m.Tenant || name == m.Role && in.high(t)) {
 					v = leak
 				} else if holdsPowers(table) && l == nil {
 					v = in.empowers(table, table.Column(name), t.New[name])

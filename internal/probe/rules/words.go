@@ -56,7 +56,7 @@ func did(e *search.Effect, t *search.Touch) string {
 		whose = "a"
 	case t.Names:
 		whose = "their own"
-	case !e.Actor.Actor.Outsider() && u.Table.Tenancy != nil:
+	case !e.Actor.Actor.Outsider() && (u.Table.Tenancy != nil || u.Table.By == owners.Tenant):
 		whose = "their tenant's"
 	case u.Table.By == owners.Tenant:
 		whose = "another tenant's"

@@ -156,6 +156,11 @@ func (s *Search) nextStates(ctx context.Context, way *Way, e *Effect) []State {
 		})...)
 	}
 	asNew, singles := s.likelyStates(ctx, way)
+	for _, st := range states {
+		if len(st) == 1 && st[0].Value().Text == plenty && e.Raised() { // a marked price is higher still
+			singles = append(singles, State{setting(st[0].Row, st[0].Column, fixture.Literal(ample))})
+		}
+	}
 	for _, st := range upTo(states, maxGoalStates) { // as a public list's item is that nobody has taken yet
 		if len(asNew) > 0 && len(st) == 1 && len(asNew.on(st[0].Row).Only(st[0].Column)) == 0 {
 			singles = append(singles, slices.Concat(asNew, st))
@@ -233,6 +238,9 @@ func (s *Search) callers(ctx context.Context, way *Way) []standing {
 			}
 		}
 	}
+	if alike := s.likeness(way); len(alike) > 0 {
+		all = append(all, standing{actor: w.Stranger, how: "whose own row has the same text", own: alike})
+	}
 	var yes []string
 	for _, f := range way.Clues.Calls {
 		body, checks := map[string]string{"boolean": "select true", "void": ""}[f.Returns]
@@ -259,6 +267,22 @@ func (s *Search) callers(ctx context.Context, way *Way) []standing {
 		way.entitled = append(s.entitled(ctx, way.Clues), standing{actor: w.Anon, how: "on a direct connection", role: act.Observer})
 	}
 	return append(all, way.entitled...)
+}
+
+// likeness gives each text of the stranger's own row that a way tests what the owner's rows have in its place, such as a phone number.
+func (s *Search) likeness(way *Way) (alike State) {
+	for _, term := range way.Clues.Tested {
+		t := s.model.Of(term.Relation)
+		own := s.World.Has(t, s.World.Stranger)
+		if own == nil || !t.Personal || t.Platform || t.LinkOn(term.Name) != nil || len(own.Values.Only(term.Name).Marks()) == 0 {
+			continue
+		}
+		other := cmp.Or(firstOf(way.Clues.Compared(term, refs.Column)), term)
+		if held := s.World.Has(s.model.Of(other.Relation), s.World.Owner); held != nil && held.Values[other.Name].SQL != "" {
+			alike = append(alike, setting(own, term.Name, held.Values[other.Name]))
+		}
+	}
+	return alike
 }
 
 // deputise hands the stranger the owner's rows by which a function knows its caller, for one that nobody may use on themselves.

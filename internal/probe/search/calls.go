@@ -175,7 +175,7 @@ func (s *Search) searchOwnCalls(ctx context.Context, found *Found, way *Way, con
 	as := standing{attempt: record.TryChangeOwn, actor: stranger}
 	for _, one := range control.state { // they have as much as the owner had to have
 		own := s.World.Has(one.Row.Table, stranger)
-		enough := one.Value().Text == plenty && slices.Contains(way.Clues.Assigned, one.term())
+		enough := slices.Contains([]string{plenty, ample}, one.Value().Text) && slices.Contains(way.Clues.Assigned, one.term())
 		if own != nil && (enough || State{one}.Aged() && slices.Contains(way.Clues.Writes, own.Table.Relation)) {
 			as.own = append(as.own, Setting{Row: own, Column: one.Column, Values: one.Values})
 		}
@@ -190,8 +190,10 @@ func (s *Search) searchOwnCalls(ctx context.Context, found *Found, way *Way, con
 	}
 	all := append([][]pick{picks}, deviations(way, picks, true)...)
 	seen := map[string]bool{}
-	between := func(t Touch) bool { // it is a new row that ties them to the owner
-		return t.Op == record.Insert && t.Subject.Table.By == owners.User && slices.Contains(slices.Collect(maps.Values(t.Points)), stranger)
+	between := func(t Touch) bool { // it is a new row that ties them to the owner, or asks something of the owner's tenant
+		table := t.Subject.Table
+		ties := table.By == owners.User || table.Membership == nil
+		return t.Op == record.Insert && ties && slices.Contains(slices.Collect(maps.Values(t.Points)), stranger)
 	}
 	for _, picks := range upTo(all, maxSweep) {
 		e := s.Try(ctx, as.apply(s.call(way, stranger, setup{picks: picks, mirror: mirror})))

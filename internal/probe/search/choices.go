@@ -22,7 +22,7 @@ func (s *Search) wishes(ctx context.Context, u *Subject, row *fixture.Row, colum
 	values = slices.DeleteFunc(values, func(v fixture.Value) bool {
 		return v.IsNull() && !s.book.About(t.Relation).Names(term) || v.Text == "other"
 	})
-	for _, pair := range s.book.About(t.Relation).Pairs {
+	for _, pair := range slices.Concat(s.book.About(t.Relation).Pairs, s.joins(t, column)) {
 		own, other := pair[0], pair[1]
 		held := s.World.Has(s.model.Of(other.Relation), s.World.Owner)
 		if own.Kind != refs.Column || own.Name != column.Name || other.Kind != refs.Column || hints.IsSecret(other.Name) {
@@ -66,6 +66,20 @@ func (s *Search) wishes(ctx context.Context, u *Subject, row *fixture.Row, colum
 	return all
 }
 
+// joins gives the comparisons that any code makes of a text in a user's own row with a column of another table.
+func (s *Search) joins(t *owners.Table, column *catalog.Column) (pairs [][2]refs.Term) {
+	term := refs.Col(t.Relation, column.Name)
+	if !t.Personal || column.Type.Category != "S" || t.LinkOn(column.Name) != nil || len(s.model.Choices(t, column)) > 0 {
+		return nil
+	}
+	for _, other := range s.paired[term] {
+		if other.Kind == refs.Column && other.Relation != t.Relation && slices.Contains(s.book.All().Tests, [2]refs.Term{term, other}) {
+			pairs = append(pairs, [2]refs.Term{term, other})
+		}
+	}
+	return pairs
+}
+
 // listing gives a value as a column holds it: as the one item of a list, where it holds those.
 func listing(column *catalog.Column, value fixture.Value) fixture.Value {
 	switch kind := column.Type; {
@@ -84,7 +98,8 @@ func (s *Search) ownChoices(ctx context.Context, u *Subject, row *fixture.Row) (
 	t := u.Table
 	for _, column := range free(t) {
 		term := refs.Col(t.Relation, column.Name)
-		asked := s.book.About(t.Relation).Names(term) || s.book.Watched(term) && len(s.constants(term))+len(s.fields[term]) > 0
+		watched := s.book.Watched(term) && len(s.constants(term))+len(s.fields[term]) > 0
+		asked := s.book.About(t.Relation).Names(term) || watched || len(s.joins(t, column)) > 0
 		listed := len(s.model.Choices(t, column)) > 0
 		defaulted := len(s.model.Default(t, column)) > 0 && strings.Contains("SN", column.Type.Category)
 		managed := strings.Contains("ND", column.Type.Category) && t.By == owners.User && len(s.Setters(term)) > 0

@@ -55,7 +55,7 @@ func (s *Search) Try(ctx context.Context, t Trial) *Effect {
 // proven gives the refusal of a path that the catalog alone shows, or nil.
 func (s *Search) proven(t Trial, path act.Path) *Effect {
 	m := path.Last()
-	if s.options.Changing || t.Subject == nil || m.Role != "" || m.ToAuth() {
+	if s.options.Changing || t.Subject == nil || m.Role != "" || m.ToAuth() || s.Stage.MayChangeRole(m) {
 		return nil
 	}
 	e := &Effect{Trial: t, Outcome: record.Denied, Result: act.Result{Path: path}, Role: s.RoleIn(t.Subject.Tenancy, t.Actor)}

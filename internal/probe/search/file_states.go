@@ -80,10 +80,11 @@ func (s *Search) otherPaths(u *Subject, op record.Op) (paths []fixture.Value) {
 	return ordered.Distinct(paths)
 }
 
-// astray gives paths at which the stranger might upload into the owner's folder with a part of their own in it.
+// astray gives other paths at which the stranger might upload into the owner's folder.
 func (u *Subject) astray(path fixture.Value) []fixture.Value {
 	paths := []fixture.Value{joined("/", path, u.theirDraft["name"])} // a policy may look for their id anywhere
 	folder, _, _ := strings.Cut(path.Text, "/")
+	paths = append(paths, joined("/", path, fixture.Literal("file.png"))) // or only count the folders
 	if _, rest, _ := strings.Cut(u.theirDraft["name"].Text, "/"); len(u.Bucket.segments) > 1 && u.Bucket.segments[0].Kind == refs.Column {
 		paths = append(paths, fixture.Literal(folder+"/"+rest))
 	}

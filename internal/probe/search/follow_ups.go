@@ -19,8 +19,8 @@ const maxFollowUps = 4
 // followUps lists the second steps: to change the row that was just added, or to hand what is in it to a function.
 func (s *Search) followUps(ctx context.Context, step *Effect) []Trial {
 	u, written, chosen, link := step.Subject, step.Last().Values, step.Chosen.Names(), step.Link
-	if t := step.Attached(); step.Way != nil && t != nil && t.Op == record.Insert {
-		u, written, chosen, link = t.Subject, fixture.Values{}, t.Attached.Columns, t.Attached
+	if t, l := step.entered(); t != nil {
+		u, written, chosen, link = t.Subject, fixture.Values{}, l.Columns, l
 		for _, l := range u.Table.Links {
 			if person, points := t.Points[l]; points {
 				written = written.With(s.naming(l, person))
@@ -56,6 +56,21 @@ func (s *Search) followUps(ctx context.Context, step *Effect) []Trial {
 		}
 	}
 	return trials
+}
+
+// entered gives the row that a call added for its caller under a parent or a tenant of the owner's, and the link to that.
+func (e *Effect) entered() (*Touch, *owners.Link) {
+	if t := e.Attached(); e.Way != nil && t != nil && t.Op == record.Insert {
+		return t, t.Attached
+	}
+	t := e.Touch(func(t Touch) bool {
+		table := t.Subject.Table
+		return t.Op == record.Insert && t.Side == Theirs && t.Names && !t.Indirect && table.Membership == nil && table.Owner != nil
+	})
+	if e.Way == nil || t == nil {
+		return nil, nil
+	}
+	return t, t.Subject.Table.Owner
 }
 
 // cellValues gives the flags and states of the row that a step wrote, as they are after its defaults.

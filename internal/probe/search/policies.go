@@ -25,6 +25,11 @@ func (s *Search) Only(ctx context.Context, e *Effect, kept ...*catalog.Policy) b
 	return s.Repeat(ctx, e.Trial, act.Path{Given: []string{fixture.Quietly(drops...)}}.Then(e.Path)).Allowed()
 }
 
+// ByOtherRole reports whether an effect on a table needs none of the policies for its actor's usual role, since the hook gave them another.
+func (s *Search) ByOtherRole(ctx context.Context, e *Effect) bool {
+	return s.Stage.MayChangeRole(e.Last()) && s.Only(ctx, e)
+}
+
 // noteVoided looks for a policy on one operation that is never needed, since another lets through all that it does and more.
 // It notes that policy on the last effect that it would refuse.
 func (s *Search) noteVoided(ctx context.Context, u *Subject, op record.Op, effects []*Effect) {
@@ -32,7 +37,7 @@ func (s *Search) noteVoided(ctx context.Context, u *Subject, op record.Op, effec
 	allowed := slices.DeleteFunc(slices.Clone(effects), func(e *Effect) bool { return !e.Allowed() })
 	for i, strict := range policies {
 		others := slices.Delete(slices.Clone(policies), i, i+1)
-		repeats := func(broad *catalog.Policy) bool { return op == record.Insert && narrows(strict, broad) }
+		repeats := func(broad *catalog.Policy) bool { return op != record.Select && narrows(op, strict, broad) }
 		voids := func(broad *catalog.Policy) bool { return repeats(broad) || s.mayVoid(ctx, u, broad, strict) }
 		if op == record.Select && !s.forUserOrRole(u, strict) || strict.Command != op || !slices.ContainsFunc(others, voids) ||
 			slices.ContainsFunc(allowed, func(e *Effect) bool { return !s.Only(ctx, e, others...) }) {
@@ -45,10 +50,13 @@ func (s *Search) noteVoided(ctx context.Context, u *Subject, op record.Op, effec
 	}
 }
 
-// narrows reports whether one policy's check is another's with a condition added.
-func narrows(strict, broad *catalog.Policy) bool {
-	check := cmp.Or(broad.WithCheck, broad.Using)
-	return strings.HasPrefix(strict.WithCheck, "("+check+" AND ") || strings.HasSuffix(strict.WithCheck, " AND "+check+")")
+// narrows reports whether one policy's condition for a write is another's with a further one added.
+func narrows(op record.Op, strict, broad *catalog.Policy) bool {
+	tight, loose := strict.Using, broad.Using
+	if op == record.Insert {
+		tight, loose = strict.WithCheck, cmp.Or(broad.WithCheck, broad.Using)
+	}
+	return strings.HasPrefix(tight, "("+loose+" AND ") || strings.HasSuffix(tight, " AND "+loose+")")
 }
 
 // forUserOrRole reports whether a policy lets in the row's user and some roles. A read policy for only one of those is often

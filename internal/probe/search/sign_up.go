@@ -11,16 +11,16 @@ import (
 	"github.com/pgassay/pgassay/internal/base/ordered"
 	"github.com/pgassay/pgassay/internal/probe/act"
 	"github.com/pgassay/pgassay/internal/probe/fixture"
+	"github.com/pgassay/pgassay/internal/probe/hints"
 	"github.com/pgassay/pgassay/internal/probe/refs"
 	"github.com/pgassay/pgassay/internal/record"
 )
 
 // searchSignUp has a newcomer sign up with metadata or an address of their choice, and then change the metadata, where a trigger or
-// the hook reads it.
+// the hook reads it. They also do so with an invitation's token, and with the owner's rows in each state that the code tests.
 func (s *Search) searchSignUp(ctx context.Context, found *Found) {
 	s.searchHook(ctx, found)
-	users := s.subjectOf(s.model.Users)
-	clues := refs.Join(s.book.Triggers(users.Relation), s.book.Function(s.World.Hook()))
+	clues := refs.Join(s.book.Triggers(s.model.Users.Relation), s.book.Function(s.World.Hook()))
 	sets := s.metadata(ctx, clues)
 	for _, address := range s.addresses(clues) {
 		sets = append(sets, fixture.Claims{refs.Email: address})
@@ -31,36 +31,79 @@ func (s *Search) searchSignUp(ctx context.Context, found *Found) {
 	newcomer := s.World.Newcomer()
 	form, err := s.World.SignUpForm(ctx, newcomer)
 	s.Stage.Fatal(err)
-	signUp := func(claims fixture.Claims) act.Path {
-		filled := fixture.Claims{}
-		maps.Copy(filled, form)
-		maps.Copy(filled, claims)
-		m := act.Move{Actor: newcomer, Op: record.Insert, Relation: users.Relation, Values: fixture.SignUp(newcomer, filled)}
-		if address, chosen := claims[refs.Email].(string); chosen {
-			m.Values["email"] = fixture.Literal(address)
-		}
-		return act.Path{Moves: []act.Move{m}}
+	entries := []entry{{newcomer: newcomer, form: form}}
+	if invited := s.invitedBy(clues, entries[0]); len(invited.before.Rows) > 0 {
+		entries = append(entries, invited)
 	}
-	honest := s.Stage.Run(ctx, signUp(nil))
-	for _, claims := range sets {
-		later := signUp(nil).Then(act.Path{Moves: []act.Move{s.setMetadata(newcomer, claims)}})
-		for _, path := range []act.Path{signUp(claims), later} {
-			t := Trial{Attempt: record.TrySignUp, Op: path.Last().Op, Subject: users, Actor: newcomer, How: "who set " + showClaims(claims)}
-			e := &Effect{Trial: t, Result: s.Stage.Run(ctx, path), Outcome: record.Allowed, Extra: true}
-			if e.Failure != nil || honest.Failure != nil || len(path.Moves) > 1 && len(e.Changes) < 2 {
-				continue
+	tested := slices.DeleteFunc(slices.Clone(clues.Tested), func(term refs.Term) bool { return !slices.Contains(clues.Assigned, term) })
+	for _, st := range upTo(s.statesIn(ctx, clues, tested, s.wayRow), maxEdits) {
+		entries = append(entries, entry{newcomer, form, st.Arranged()})
+	}
+	for _, usual := range entries {
+		honest := s.Stage.Run(ctx, s.signUp(usual, nil))
+		for _, claims := range sets {
+			later := honest.Then(act.Path{Moves: []act.Move{s.setMetadata(newcomer, claims)}})
+			for _, path := range []act.Path{s.signUp(usual, claims), later} {
+				if e := s.signedUp(ctx, path, claims, honest); e != nil {
+					found.add(e)
+				}
 			}
-			e.Touches = s.written(e)
-			for i, touch := range e.Touches { // what an honest newcomer gets too was not chosen
-				e.Touches[i].Follows = slices.DeleteFunc(touch.Follows, func(name string) bool {
-					same := func(c act.Change) bool { return c.Table == touch.Subject.Table && c.New[name] == touch.New[name] }
-					return slices.ContainsFunc(honest.Changes, same)
-				})
-			}
-			e.Then = s.gain(ctx, e, signUp(nil))
-			found.add(e)
 		}
 	}
+}
+
+// entry is how a newcomer honestly signs up.
+type entry struct {
+	newcomer *fixture.Person
+	form     fixture.Claims
+	before   act.Path
+}
+
+// invitedBy gives the same entry with each of the owner's tokens that some code looks for in a newcomer's metadata.
+func (s *Search) invitedBy(clues *refs.Clues, plain entry) entry {
+	invited := entry{newcomer: plain.newcomer, form: maps.Clone(plain.form)}
+	for _, pair := range clues.Tests {
+		row := s.World.Has(s.model.Of(pair[1].Relation), s.World.Owner)
+		if pair[0].Forgeable() && pair[1].Kind == refs.Column && row != nil && hints.IsSecret(pair[1].Name) {
+			invited.form[pair[0].Name], invited.before.Rows = row.Values[pair[1].Name].Text, append(invited.before.Rows, row)
+		}
+	}
+	return invited
+}
+
+// signUp gives the path on which a newcomer signs up with some further claims.
+func (s *Search) signUp(usual entry, claims fixture.Claims) act.Path {
+	filled := maps.Clone(usual.form)
+	maps.Copy(filled, claims)
+	m := act.Move{Actor: usual.newcomer, Op: record.Insert, Relation: s.model.Users.Relation, Values: fixture.SignUp(usual.newcomer, filled)}
+	if address, chosen := claims[refs.Email].(string); chosen {
+		m.Values["email"] = fixture.Literal(address)
+	}
+	return usual.before.Then(act.Path{Moves: []act.Move{m}})
+}
+
+// signedUp gives the effect of a path on which a newcomer chose some claims, beyond that of an honest sign-up. It is nil when
+// either fails, or when a later change of the metadata sets nothing off.
+func (s *Search) signedUp(ctx context.Context, path act.Path, claims fixture.Claims, honest act.Result) *Effect {
+	m := path.Last()
+	t := Trial{Attempt: record.TrySignUp, Op: m.Op, Subject: s.subjectOf(s.model.Users), Actor: m.Actor, How: "who set " + showClaims(claims)}
+	e := &Effect{Trial: t, Result: s.Stage.Run(ctx, path), Outcome: record.Allowed, Extra: true}
+	if e.Failure != nil || honest.Failure != nil || len(path.Moves) > 1 && len(e.Changes) < 2 {
+		return nil
+	}
+	e.Touches = slices.DeleteFunc(s.written(e), func(touch Touch) bool {
+		return touch.Op != record.Insert && slices.ContainsFunc(honest.Changes, func(c act.Change) bool {
+			return c.Table == touch.Subject.Table && c.Op == touch.Op && touch.Side == Theirs && maps.Equal(c.Old, touch.Old)
+		})
+	})
+	for i, touch := range e.Touches { // what an honest newcomer gets too was not chosen
+		e.Touches[i].Follows = slices.DeleteFunc(touch.Follows, func(name string) bool {
+			same := func(c act.Change) bool { return c.Table == touch.Subject.Table && c.New[name] == touch.New[name] }
+			return slices.ContainsFunc(honest.Changes, same)
+		})
+	}
+	e.Then = s.gain(ctx, e, act.Path{Moves: honest.Moves})
+	return e
 }
 
 var wholeDocument = regexp.MustCompile(`(?i)_populate_record|\|\|[^;]*(raw_user_meta_data|user_metadata)|` +
@@ -86,7 +129,7 @@ func (s *Search) metadata(ctx context.Context, clues *refs.Clues) []fixture.Clai
 		}
 	}
 	for _, term := range clues.Terms {
-		for _, value := range asked {
+		for _, value := range ordered.Distinct(slices.Concat(asked, clues.Constants(term))) {
 			if term.Kind == refs.Param {
 				add(path.Base(term.Key), value)
 			} else if key, chosen := strings.CutPrefix(term.Name, refs.UserMetadata+"/"); chosen && term.Kind == refs.Claim {

@@ -48,11 +48,13 @@ func (s *Search) indexTableGoals() {
 		for _, u := range s.Subjects {
 			key := fmt.Sprint(op, u.Table.By, u.Table.Personal, u.Table.Membership != nil, u.Bucket, u.Topic, u.Table.Tenancy,
 				len(s.options.Conditions[u.Relation.Object()]))
-			for _, policy := range u.Policies(op, role) {
-				key += strings.ReplaceAll(policy.Using+"\x00"+policy.WithCheck, u.Relation.Name+".", "")
+			for _, role := range append([]string{role}, s.Stage.HookRoles...) {
+				for _, policy := range u.Policies(op, role) {
+					key += strings.ReplaceAll(policy.Using+"\x00"+policy.WithCheck, u.Relation.Name+".", "")
+				}
 			}
-			possible := len(u.Permissive(op, role)) > 0 && u.Relation.Grants[role].Allows(op) && slices.Contains(u.ops(), op)
-			if u.Row == nil || seen[key] || !possible {
+			possible := len(u.Permissive(op, role)) > 0 && u.Relation.Grants[role].Allows(op) || len(s.Stage.HookRoles) > 0
+			if u.Row == nil || seen[key] || !possible || !slices.Contains(u.ops(), op) {
 				continue
 			}
 			seen[key] = true
@@ -110,7 +112,7 @@ func (s *Search) consults(clues *refs.Clues) (reads []*catalog.Relation, terms [
 		}
 	}
 	whole := refs.Join(all...)
-	if slices.ContainsFunc(whole.Terms, s.mintedClaim) {
+	if slices.ContainsFunc(whole.Terms, s.mintedClaim) || len(s.Stage.HookRoles) > 0 {
 		whole = refs.Join(whole, named(s.book.Function(s.World.Hook())), &refs.Clues{Reads: []*catalog.Relation{s.model.Users.Relation}})
 	}
 	s.consulted[clues] = whole
@@ -319,7 +321,10 @@ func (e *Effect) Introduces() bool {
 	return !slices.ContainsFunc(e.Touches, func(t Touch) bool {
 		b := t.Subject.Bucket
 		picture := b != nil && hints.PublicFile.In(b.ID) && strings.HasPrefix(b.Layout, "<user>/")
-		return t.Op != record.Select || !t.Subject.Table.Personal && !t.OnlyKeys() && !picture
+		named := func(c *catalog.Column) bool { return hints.Display.In(c.Name) }
+		table := t.Subject.Table
+		profile := table.Personal && (hints.Person.In(table.Name) || slices.ContainsFunc(table.Columns, named))
+		return t.Op != record.Select || !profile && !t.OnlyKeys() && !picture
 	})
 }
 

@@ -169,11 +169,12 @@ func (s *Search) lacking(u *Subject, op record.Op) string {
 	return ""
 }
 
-// untaken reports whether a role is the project's own, and no actor acts through it.
+// untaken reports whether a role is the project's own, and no actor acts through it or could be given it by the hook.
 func (s *Search) untaken(role string) bool {
 	usual := []string{"public", catalog.Anon, catalog.Authenticated, act.Service, "postgres", "authenticator", "dashboard_user"}
 	platform := strings.HasPrefix(role, "supabase_") || strings.HasPrefix(role, "pg_") || slices.Contains(usual, role)
-	return !platform && !slices.ContainsFunc(s.World.People(), func(p *fixture.Person) bool { return p.DatabaseRole() == role })
+	acts := func(p *fixture.Person) bool { return p.DatabaseRole() == role }
+	return !platform && !slices.ContainsFunc(s.World.People(), acts) && !slices.Contains(s.Stage.HookRoles, role)
 }
 
 // searchOp gives the effects of one operation: for each actor the row as it starts, and then each state.

@@ -40,6 +40,9 @@ func (s *Search) ties(ctx context.Context, u *Subject, l *owners.Link, tested []
 			add.Chosen = named.With(values)
 			trials = append(trials, add)
 		}
+		if attempt == record.TryImpersonate && l != t.Owner && len(values) == 0 {
+			trials = append(trials, s.change(u, u.theirs, attempt, stranger, named))
+		}
 		if len(s.dependents(t.Relation)) == 0 || len(held) == 0 {
 			continue
 		}

@@ -26,6 +26,7 @@ func (s *Search) searchViewWrites(ctx context.Context, found *Found, way *Way, a
 				s.searchViewMerges(ctx, found, way, u, actors)
 			}
 			if op == record.Update && u.theirs != nil && granted(view, s.World.Stranger).Allows(op) {
+				s.searchViewGifts(ctx, found, way, u)
 				s.searchViewChoices(ctx, found, way, u)
 			}
 			passes := func(st State) bool {
@@ -61,6 +62,25 @@ func (s *Search) searchViewMerges(ctx context.Context, found *Found, way *Way, u
 		if e := s.Try(ctx, t); len(e.Touches) > 0 {
 			found.add(e)
 		}
+	}
+}
+
+// searchViewGifts has the owner give their row away through a view that shows only their own, when the table does not let them.
+func (s *Search) searchViewGifts(ctx context.Context, found *Found, way *Way, u *Subject) {
+	owner, l := s.World.Owner, u.Table.Owner
+	if l == nil || !l.IsUser() || !way.Clues.AsksWho() {
+		return
+	}
+	chosen := u.strangers().Only(l.Columns...)
+	m := act.Move{Actor: owner, Op: record.Update, Relation: way.View}
+	m.Where, m.Values = s.inView(way.View, u, u.Row.Key), s.inView(way.View, u, chosen)
+	if len(m.Values) == 0 || s.Try(ctx, s.change(u, u.Row, record.TryGiveAway, owner, chosen)).Allowed() {
+		return
+	}
+	t := Trial{Attempt: record.TryGiveAway, Op: m.Op, Way: way, Actor: owner, Chosen: chosen}
+	e := s.through(ctx, t, act.Path{Rows: []*fixture.Row{u.Row, u.theirs}, Moves: []act.Move{m}})
+	if e.Touch(func(t Touch) bool { return t.Subject == u && t.Points[l] == s.World.Stranger }) != nil {
+		found.add(e)
 	}
 }
 

@@ -40,6 +40,9 @@ async function send(request, paragraph) {
     `select set_config('request.headers', $1, true), set_config('request.cookies', $2, true),
       set_config('request.jwt.claims', '', true), set_config('session_replication_role', 'origin', true)`,
     [JSON.stringify(Object.fromEntries(new Headers(headers))), JSON.stringify(cookies)])
+  // This server calls no pre-request function.
+  const preRequest = paragraph.match(/^set local role .*\n(select [^(]*\(\));\n(?=.*\n)(?!reset role)/m)
+  if (preRequest) await lastRow(preRequest[1])
   const body = headers['Content-Type'] === 'text/plain' ? request.body : JSON.stringify(request.body)
   const response = await app.fetch(new Request('http://localhost' + request.path, {
     method: request.method, headers: { ...headers, Authorization: 'Bearer ' + sign(claims) }, body,

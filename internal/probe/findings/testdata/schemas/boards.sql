@@ -31,6 +31,7 @@ end $$;
 -- Expect: open public.cards foreign_parent
 alter table cards drop constraint same_crew, add foreign key (board) references boards;
 -- Expect: leak public.my_moods view
+-- Expect: leak public.my_moods give_away
 create or replace view my_moods as select * from moods where who = auth.uid();
 -- Expect: leak public.moods read
 create policy peek on moods for select using (auth.uid() is not null);

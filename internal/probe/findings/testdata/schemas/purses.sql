@@ -37,6 +37,7 @@ create function held(who uuid) returns bigint language sql security definer as $
 -- Expect: leak public.find function
 create function find(q text) returns setof purses language sql security definer as $$ select * from public.purses where to_tsvector(label) @@ plainto_tsquery(q) $$;
 -- Expect: leak public.mine view
+-- Expect: leak public.mine give_away
 create view mine as select id, holder as who, label from purses where holder = auth.uid();
 -- Expect: leak public.showcase view
 grant delete on showcase to anon;

@@ -1,4 +1,5 @@
 -- Expect: leak public.tasks foreign_parent
+-- Expect: open public.tasks insert
 create table projects(id uuid primary key default gen_random_uuid(), user_id uuid not null references auth.users, name text not null);
 alter table projects enable row level security; create policy own on projects for all to authenticated using (user_id = auth.uid());
 create table tasks(id uuid primary key default gen_random_uuid(), project_id uuid not null references projects, body text not null, is_public boolean not null default false);
