@@ -119,7 +119,11 @@ func (s *Stage) wipe(path Path, rows []*fixture.Row) string {
 					tests = append(tests, row.Where())
 				}
 			}
-			statements = append(statements, fmt.Sprintf("delete from %s found where %s", t.SQL, strings.Join(tests, " or ")))
+			statement := fmt.Sprintf("delete from %s found where %s", t.SQL, strings.Join(tests, " or "))
+			if len(t.PrimaryKey()) == 0 { // it refuses any delete if it is published, so its rows may have to stay
+				statement = "do " + fixture.Quote("begin "+statement+"; exception when object_not_in_prerequisite_state then null; end")
+			}
+			statements = append(statements, statement)
 		}
 	}
 	queued := func(f *catalog.Function) bool { return strings.Contains(f.Body, "pgmq") }

@@ -143,7 +143,7 @@ func (m *Model) ownID(t *Table, column *catalog.Column) bool {
 // joinLink finds a column that a policy joins to another table's key, or to a column that points at one, or by which a trigger
 // finds the row that it writes.
 func (m *Model) joinLink(t *Table, column *catalog.Column) *Link {
-	if slices.Equal(t.PrimaryKey(), []string{column.Name}) {
+	if slices.Equal(t.PrimaryKey(), []string{column.Name}) || t.UniqueOn(column.Name) && m.Random(t, column) {
 		return nil
 	}
 	own, triggers := refs.Col(t.Relation, column.Name), m.Book.Triggers(t.Relation)

@@ -50,6 +50,7 @@ type Term struct {
 	Name     string            // the column, the claim's path, the constant, or the argument's place from 0
 	Part     int               // only this segment of a path, from 1, or FileName
 	Key      string            // of a Field, or of a Param that is JSON, as a path
+	at       string            // where it stands in a document that the code builds, as a path
 	Many     bool              // the claim is a list
 	Keyed    bool              // the claim is an object with a key for each value
 }
@@ -92,6 +93,7 @@ type Clues struct {
 	Tested   []Term    // the columns that a condition names
 	Used     []Term    // the columns whose values an expression takes
 	Assigned []Term    // the columns that a statement sets
+	Summed   []Term    // the columns that it adds up
 	Reads    []*catalog.Relation
 	Writes   []*catalog.Relation
 	Empties  []*catalog.Relation // those of the Writes that it truncates
@@ -143,6 +145,7 @@ func Join(all ...*Clues) *Clues {
 		Tested:   gather(all, func(c *Clues) []Term { return c.Tested }),
 		Used:     gather(all, func(c *Clues) []Term { return c.Used }),
 		Assigned: gather(all, func(c *Clues) []Term { return c.Assigned }),
+		Summed:   gather(all, func(c *Clues) []Term { return c.Summed }),
 		Reads:    gather(all, func(c *Clues) []*catalog.Relation { return c.Reads }),
 		Writes:   gather(all, func(c *Clues) []*catalog.Relation { return c.Writes }),
 		Empties:  gather(all, func(c *Clues) []*catalog.Relation { return c.Empties }),

@@ -219,6 +219,9 @@ func (t *tracer) claim(path string) value {
 
 func (t *tracer) note(terms ...Term) value {
 	for _, term := range terms {
+		if term.at != "" {
+			continue
+		}
 		if term.Kind != Const && term.Kind != Whole && (term.Kind != Param || term.Key != "") {
 			t.Terms = append(t.Terms, term)
 		}
@@ -245,7 +248,7 @@ func (t *tracer) assign(column, given value) {
 func (t *tracer) join(left, right value) {
 	for _, a := range left {
 		for _, b := range right {
-			if a != b && (a.Kind != Const || b.Kind != Const) {
+			if a != b && (a.Kind != Const || b.Kind != Const) && a.at+b.at == "" {
 				t.Pairs = append(t.Pairs, [2]Term{a, b}, [2]Term{b, a})
 			}
 		}
@@ -259,6 +262,11 @@ func (t *tracer) subscript(of, keys value) value {
 		for _, key := range keys {
 			place, err := strconv.Atoi(key.Name)
 			switch {
+			case term.at != "":
+				if first, rest, _ := strings.Cut(term.at, "/"); key.Kind == Const && first == Under("", key.Name) {
+					term.at = rest
+					result = append(result, term)
+				}
 			case key.Kind == Column && term.Kind == Claim:
 				t.pair(value{{Kind: Claim, Name: term.Name, Keyed: true}}, value{key})
 			case key.IsCaller() && term.isJSON():
@@ -337,7 +345,7 @@ func (t *tracer) call(node *sqltree.Node, s *scope) value {
 	path := append([]string{""}, sqltree.Names(node.GetFuncCall().Funcname)...)
 	schema, name := path[len(path)-2], path[len(path)-1]
 	given := node.GetFuncCall().Args
-	args := make([]value, max(len(given), 3))
+	args, used := make([]value, max(len(given), 3)), len(t.Used)
 	for i, arg := range given {
 		args[i] = t.eval(arg, s)
 	}
@@ -364,11 +372,16 @@ func (t *tracer) call(node *sqltree.Node, s *scope) value {
 		return t.column(t.book.Catalog.Relation(catalog.RealtimeMessages), "topic")
 	case strings.HasPrefix(name, "jsonb_path_") && len(args[1]) == 1:
 		return t.descend(args[0], elements(strings.ReplaceAll(strings.TrimPrefix(args[1][0].Name, "$"), ".", ",")))
+	case name == "sum":
+		t.Summed = append(t.Summed, t.Used[used:]...)
+		return nil
 	case name == "split_part":
 		return t.subscript(args[0], args[2])
 	case name == "jsonb_exists" && len(given) == 2:
 		t.searches(args[0], args[1], given[1], s)
 		return nil
+	case strings.HasSuffix(name, "_build_object"):
+		return built(args)
 	case strings.HasSuffix(name, "_object_keys"):
 		return keysOf(args[0])
 	case slices.Contains([]string{"starts_with", "array_position", "position", "strpos"}, name):

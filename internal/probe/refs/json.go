@@ -100,6 +100,19 @@ func (t *tracer) items(array value) value {
 	return items
 }
 
+// built gives the terms in an object that is made of keys and values, each with its place there.
+func built(args []value) (object value) {
+	for i := 0; i+1 < len(args); i += 2 {
+		for _, term := range args[i+1] {
+			if len(args[i]) == 1 && args[i][0].Kind == Const && term.Kind != Const {
+				term.at = strings.TrimSuffix(Under("", args[i][0].Name)+"/"+term.at, "/")
+				object = append(object, term)
+			}
+		}
+	}
+	return object
+}
+
 // keysOf gives the keys of the object in a JSON column, which may be users.
 func keysOf(object value) value {
 	var keys value

@@ -69,24 +69,16 @@ func (t *tracer) query(node *sqltree.Node, outer *scope) []output {
 		values := t.query(insert.SelectStmt, s)
 		relation := t.target(insert.Relation, s)
 		for i, v := range values {
-			if i < len(insert.Cols) {
-				t.assign(t.column(relation, insert.Cols[i].GetResTarget().GetName()), v.value)
-			} else if relation != nil && len(insert.Cols) == 0 && i < len(relation.Columns) {
-				t.assign(t.column(relation, relation.Columns[i].Name), v.value)
-			}
+			t.fill(relation, insert.Cols, i, v.value)
 		}
-		for _, set := range t.outputs(insert.GetOnConflictClause().GetTargetList(), s) {
-			t.assign(t.column(relation, set.name), set.value)
-		}
+		t.set(relation, t.outputs(insert.GetOnConflictClause().GetTargetList(), s))
 		return t.outputs(insert.ReturningList, s)
 	}
 	if update := node.GetUpdateStmt(); update != nil {
 		t.with(update.WithClause, s)
 		relation := t.target(update.Relation, s)
 		t.from(s, update.FromClause...)
-		for _, set := range t.outputs(update.TargetList, s) {
-			t.assign(t.column(relation, set.name), set.value)
-		}
+		t.set(relation, t.outputs(update.TargetList, s))
 		t.test(s, update.WhereClause)
 		return t.outputs(update.ReturningList, s)
 	}
@@ -99,9 +91,19 @@ func (t *tracer) query(node *sqltree.Node, outer *scope) []output {
 	}
 	if merge := node.GetMergeStmt(); merge != nil {
 		t.with(merge.WithClause, s)
-		t.target(merge.Relation, s)
+		relation := t.target(merge.Relation, s)
 		t.from(s, merge.SourceRelation)
-		t.evalAll(s, append([]*sqltree.Node{merge.JoinCondition}, merge.MergeWhenClauses...)...)
+		t.test(s, merge.JoinCondition)
+		for _, clause := range merge.MergeWhenClauses {
+			when := clause.GetMergeWhenClause()
+			t.test(s, when.GetCondition())
+			if len(when.GetValues()) == 0 {
+				t.set(relation, t.outputs(when.GetTargetList(), s))
+			}
+			for i, node := range when.GetValues() {
+				t.fill(relation, when.TargetList, i, t.eval(node, s))
+			}
+		}
 		return nil
 	}
 	for _, table := range node.GetTruncateStmt().GetRelations() {
@@ -113,6 +115,22 @@ func (t *tracer) query(node *sqltree.Node, outer *scope) []output {
 		return t.selection(node.GetSelectStmt(), outer)
 	}
 	return []output{{value: t.eval(node, outer)}}
+}
+
+// fill notes the value at one place of an inserted row, whose columns are those listed or else the table's.
+func (t *tracer) fill(relation *catalog.Relation, listed []*sqltree.Node, place int, given value) {
+	if place < len(listed) {
+		t.assign(t.column(relation, listed[place].GetResTarget().GetName()), given)
+	} else if relation != nil && len(listed) == 0 && place < len(relation.Columns) {
+		t.assign(t.column(relation, relation.Columns[place].Name), given)
+	}
+}
+
+// set notes the assignments of a SET clause.
+func (t *tracer) set(relation *catalog.Relation, assignments []output) {
+	for _, one := range assignments {
+		t.assign(t.column(relation, one.name), one.value)
+	}
 }
 
 func (t *tracer) selection(query *sqltree.Select, outer *scope) []output {

@@ -53,7 +53,7 @@ func isAmount(t *owners.Table, column *catalog.Column) bool {
 func (in Intent) keeper(t *owners.Table, column *catalog.Column, value string) *catalog.Function {
 	term, me := refs.Col(t.Relation, column.Name), refs.Term{Kind: refs.Me}
 	starts, amount := len(in.model.Default(t, column)) > 0, isAmount(t, column)
-	settles, balance := search.Settles(column.Name, value), t.Personal && amount
+	settles, balance := search.Settles(column, value), t.Personal && amount
 	for _, f := range in.Search.Setters(term) {
 		clues := in.book.Function(f)
 		given := len(clues.Against(term, refs.Param)) > 0

@@ -3,7 +3,6 @@ package rules
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/pgassay/pgassay/internal/pg/catalog"
 	"github.com/pgassay/pgassay/internal/probe/fixture"
@@ -31,7 +30,7 @@ var _ = rule(Rule{
 		if !e.Bounded {
 			return nothing()
 		}
-		sums := strings.Contains(strings.ToLower(e.Way.Function.Body), "sum(")
+		sums := len(e.Way.Clues.Summed) > 0
 		for i := range e.Touches {
 			t := &e.Touches[i]
 			for _, name := range t.Columns {
@@ -78,8 +77,7 @@ func (in Intent) metered(e *search.Effect) (*search.Touch, string) {
 	for i, t := range e.Touches {
 		for _, name := range t.Follows {
 			sums := func(f *catalog.Function) bool {
-				named := in.book.Function(f).Names(refs.Col(t.Subject.Table.Relation, name))
-				return named && f.Returns == "boolean" && strings.Contains(strings.ToLower(f.Body), "sum(")
+				return f.Returns == "boolean" && slices.Contains(in.book.Function(f).Summed, refs.Col(t.Subject.Table.Relation, name))
 			}
 			entered := e.Way != nil && writesOwn(e) && t.Op == record.Insert && t.Moved(name) < 0
 			if entered && slices.ContainsFunc(in.book.Catalog.Functions, sums) && !in.Can(t.Subject, t.Op, in.Search.World.Owner) {

@@ -98,12 +98,12 @@ func (in Intent) ownVerdict(e *search.Effect, t *search.Touch, name string) (Ver
 	first := in.model.Default(table, column)
 	spent := e.Way != nil && isAmount(table, column) && spends(e, t, name)
 	lowers := value == "" || value == "false" || slices.Contains(first, value) || spent
-	date := column.Type.Category == "D" && !hints.Power.In(name)
+	settled := search.Settles(column, value)
+	date := column.Type.Category == "D" && !hints.Power.In(name) && !settled
 	if lowers || date || table.Membership != nil && !table.Personal {
 		return none, ""
 	}
-	settled := search.Settles(name, value)
-	starts := len(first) > 0 || value == "true"
+	starts := len(first) > 0 || value == "true" || settled && column.Type.Category == "D"
 	before := func(g *catalog.Trigger) bool { return g.Before }
 	guardedByTrigger := slices.Contains(in.book.Triggers(table.Relation).Terms, term) && slices.ContainsFunc(table.Triggers, before)
 	raised := t.Op == record.Update && t.Moved(name) > 0

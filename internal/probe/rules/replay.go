@@ -31,7 +31,8 @@ var _ = rule(Rule{
 			state := func(name string) bool {
 				return !isAmount(t.Subject.Table, t.Subject.Table.Column(name)) && !in.Sets(t.Subject, name)
 			}
-			return t.Op == record.Update && !t.Subject.Table.Personal && slices.ContainsFunc(changed, state)
+			noted := t.Op == record.Insert && !in.Can(t.Subject, record.Delete, in.Search.World.Owner)
+			return !t.Subject.Table.Personal && (noted || t.Op == record.Update && slices.ContainsFunc(changed, state))
 		}
 		t, verdict := e.Again.Touch(pays), none
 		switch {

@@ -25,7 +25,7 @@ var _ = rule(Rule{
 		switch {
 		case setter != nil && !starts && !in.Can(u, record.Update, e.Actor):
 			f.Deed += ", which " + setter.Object() + " sets for some roles only"
-		case !search.Settles(name, e.Chosen[name].Text) || !in.keptForTop(u, record.Update, e.Actor):
+		case e.Chosen[name].IsNull() || !search.Settles(u.Table.Column(name), e.Chosen[name].Text) || !in.keptForTop(u, record.Update, e.Actor):
 			return nothing()
 		}
 		f.Columns = []string{name}

@@ -28,6 +28,8 @@ type argument struct {
 	hostile bool // no app would send it, so it is never the control
 }
 
+func (a argument) isNull() bool { return a.hostile && a.value.IsNull() }
+
 // maxChoices bounds the values for one argument, besides the hostile ones.
 const maxChoices = 7
 

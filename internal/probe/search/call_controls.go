@@ -228,8 +228,8 @@ func (s *Search) neighbours(ctx context.Context, way *Way, c candidate) []candid
 func (s *Search) callers(ctx context.Context, way *Way) []standing {
 	w := s.World
 	all := []standing{{actor: w.Stranger}}
-	if invitation := s.invitation(way.Clues); len(invitation) > 0 {
-		all = append(all, standing{attempt: record.TryAsInvitee, how: "who was invited", actor: w.Stranger, own: invitation})
+	if invitee := s.invitee(way); len(invitee.own) > 0 {
+		all = append(all, invitee)
 	}
 	for _, term := range way.Clues.Compared(refs.Term{Kind: refs.Me}, refs.Column) { // the second user of a row that names two
 		if row := s.wayRow(s.model.Of(term.Relation)); row != nil {
@@ -267,6 +267,11 @@ func (s *Search) callers(ctx context.Context, way *Way) []standing {
 		way.entitled = append(s.entitled(ctx, way.Clues), standing{actor: w.Anon, how: "on a direct connection", role: act.Observer})
 	}
 	return append(all, way.entitled...)
+}
+
+// invitee gives the standing of the stranger as the one whom the owner's rows address, wherever a way looks for its caller there.
+func (s *Search) invitee(way *Way) standing {
+	return standing{attempt: record.TryAsInvitee, how: "who was invited", actor: s.World.Stranger, own: s.invitation(way.Clues)}
 }
 
 // likeness gives each text of the stranger's own row that a way tests what the owner's rows have in its place, such as a phone number.

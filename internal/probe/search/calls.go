@@ -144,6 +144,14 @@ func (s *Search) searchCallers(ctx context.Context, found *Found, way *Way, cont
 			found.add(e)
 		}
 	}
+	if invitee := s.invitee(way); len(invitee.own) > 0 && way.Writes && way.open(stranger) { // the owner may have accepted their own
+		joins := func(t Touch) bool {
+			return t.Op == record.Insert && t.Side == Theirs && t.Subject.Table.Membership != nil
+		}
+		if s.Try(ctx, invitee.apply(s.call(way, stranger, control.setup))).Touch(joins) != nil {
+			control.as = invitee
+		}
+	}
 	if way.Function != nil && way.open(stranger) && (len(way.Function.Args) > 0 || control.as.attempt == record.TryAsInvitee) {
 		s.searchSpent(ctx, found, way, control)
 	}

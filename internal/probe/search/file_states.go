@@ -42,6 +42,21 @@ func (s *Search) fileStates(u *Subject, op record.Op, clues *refs.Clues) (states
 	return states
 }
 
+// listed reports whether a term is a column that takes one of a few values. A folder that is named by one is nobody's.
+func (s *Search) listed(term refs.Term) bool {
+	t := s.model.Of(term.Relation)
+	return term.Kind == refs.Column && t != nil && len(s.model.Choices(t, t.Column(term.Name))) > 0
+}
+
+// goesByPath reports whether a bucket has a policy for an operation that tells by its path whose a file is.
+func (s *Search) goesByPath(u *Subject, op record.Op) bool {
+	shared := func(pair [2]refs.Term) bool { return pair[0].Relation == u.Relation && s.listed(pair[1]) }
+	tests := func(p *catalog.Policy) bool {
+		return s.book.Policy(p).Names(refs.Col(u.Relation, "name")) && !slices.ContainsFunc(s.book.Policy(p).Tests, shared)
+	}
+	return u.Bucket != nil && slices.ContainsFunc(u.Permissive(op, catalog.Authenticated), tests)
+}
+
 var noUploader = regexp.MustCompile(`\bowner(_id)? IS NULL`)
 
 // otherPaths gives the paths that each policy for an operation expects on its own, and those that fit the patterns in it.
@@ -53,8 +68,9 @@ func (s *Search) otherPaths(u *Subject, op record.Op) (paths []fixture.Value) {
 		alone := *u
 		alone.Bucket = &Bucket{ID: u.Bucket.ID, policies: []*catalog.Policy{policy}}
 		s.layOut(alone.Bucket, u.Relation)
-		own := alone.Bucket.Foldered && !strings.HasPrefix(u.Bucket.Layout, alone.Bucket.Layout) && !strings.HasPrefix(alone.Bucket.Layout, "*")
-		if own {
+		covered := strings.HasPrefix(u.Bucket.Layout, alone.Bucket.Layout) && u.Bucket.whole == alone.Bucket.whole &&
+			u.Bucket.ending == alone.Bucket.ending
+		if alone.Bucket.Foldered && !covered && !strings.HasPrefix(alone.Bucket.Layout, "*") {
 			values, _ := s.filed(&alone, s.World.Owner, "other")
 			paths = append(paths, values["name"])
 		}

@@ -176,7 +176,8 @@ func (s *Search) approvals(ctx context.Context, u *Subject, member *fixture.Pers
 	choices, _ := s.ownChoices(ctx, u, u.Row)
 	for _, chosen := range choices {
 		name := chosen.Names()[0]
-		if !Settles(name, chosen[name].Text) && s.RoleSetter(u, name) == nil || len(s.signed(u, member)) == 0 {
+		settles := !chosen[name].IsNull() && Settles(u.Table.Column(name), chosen[name].Text)
+		if !settles && s.RoleSetter(u, name) == nil || len(s.signed(u, member)) == 0 {
 			continue
 		}
 		authored := State{{Row: u.Row, Values: s.signed(u, member).Without(u.Row.Key.Names()...)}}
@@ -203,9 +204,10 @@ func (s *Search) RoleSetter(u *Subject, column string) *catalog.Function {
 	return nil
 }
 
-// Settles reports whether a column's value says that something was approved or paid.
-func Settles(column, value string) bool {
-	return hints.Settled.In(value) || value == "true" && hints.Settled.Only(column)
+// Settles reports whether a column's value, which is not NULL, says that something was approved or paid, or when it was.
+func Settles(column *catalog.Column, value string) bool {
+	dated := column.Type.Category == "D" && hints.Settled.In(column.Name) && !hints.Future.In(column.Name)
+	return dated || hints.Settled.In(value) || value == "true" && hints.Settled.Only(column.Name)
 }
 
 // managing has a member raise their own role, add a member, and demote or eject their betters.

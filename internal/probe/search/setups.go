@@ -50,7 +50,8 @@ func (w *Way) ownPicks(picks []pick) []pick {
 	return picks
 }
 
-// aimedAt gives the same setup with the text of the row that its state is about in each argument that searches for one, if any does.
+// aimedAt gives the same setup with arguments that fit the row which its state is about, if any have to change: the row's text in
+// each that searches for one, and NULL in each that stands for a column which the state empties.
 func (w *Way) aimedAt(up setup) []setup {
 	picks, row := up.picks, up.state[0].Row
 	finds := func(a argument) bool {
@@ -60,6 +61,9 @@ func (w *Way) aimedAt(up setup) []setup {
 	for i, p := range picks {
 		if choice := slices.IndexFunc(w.arguments[i], finds); choice >= 0 && !w.Writes && !finds(w.arguments[i][p.choice]) {
 			picks = picking(picks, i, pick{choice: choice})
+		}
+		if one := up.state[0]; one.Value().IsNull() && w.arguments[i][p.choice].column == one.term() && !one.onLink() {
+			picks = picking(picks, i, pick{choice: slices.IndexFunc(w.arguments[i], argument.isNull)})
 		}
 	}
 	if slices.Equal(picks, up.picks) {
@@ -80,7 +84,7 @@ func deviations(way *Way, picks []pick, hostile bool) [][]pick {
 		if hostile && way.arguments[i][p.choice].own != nil {
 			with(i, pick{p.choice, !p.own})
 		}
-		null := slices.IndexFunc(way.arguments[i], func(a argument) bool { return a.hostile && a.value.IsNull() })
+		null := slices.IndexFunc(way.arguments[i], argument.isNull)
 		if hostile && null >= 0 {
 			with(i, pick{choice: null})
 		}

@@ -30,6 +30,7 @@ type Bucket struct {
 	segments []refs.Term       // what each folder of a path stands for
 	whole    refs.Term         // the column that holds a whole path, if one does
 	named    bool              // a file is named after its user
+	ending   string            // what follows the last of the segments, when that is no folder, as a LIKE pattern
 	row      *fixture.Row      // when the world had to make it
 }
 
@@ -59,8 +60,7 @@ func (s *Search) buckets(ctx context.Context, objects *catalog.Relation) []*Subj
 		public, exists := existing[id]
 		b := &Bucket{ID: id, Public: public || !exists && hints.PublicFile.In(id), Assumed: !exists}
 		for _, policy := range objects.Policies {
-			named := s.book.Policy(policy).Constants(column)
-			if len(named) == 0 || slices.Contains(named, id) || s.spills(ctx, objects, policy, id) {
+			if s.mayHold(ctx, objects, policy, id) {
 				b.policies = append(b.policies, policy)
 			}
 		}
@@ -74,13 +74,14 @@ func (s *Search) buckets(ctx context.Context, objects *catalog.Relation) []*Subj
 	return subjects
 }
 
-// spills reports whether a policy that names other buckets may still hold in this one, as through an OR without its brackets.
+// mayHold reports whether a policy may hold in a bucket. One that names other buckets may too, as through an OR without its brackets.
 // The planner tells: it gives up on a condition that the bucket alone makes false.
-func (s *Search) spills(ctx context.Context, objects *catalog.Relation, policy *catalog.Policy, id string) bool {
+func (s *Search) mayHold(ctx context.Context, objects *catalog.Relation, policy *catalog.Policy, id string) bool {
+	named := s.book.Policy(policy).Constants(refs.Col(objects, "bucket_id"))
 	others := objects.ColumnList(slices.DeleteFunc(columnNames(objects), func(name string) bool { return name == "bucket_id" }))
-	return slices.ContainsFunc([]string{policy.Using, policy.WithCheck}, func(condition string) bool {
+	return len(named) == 0 || slices.ContainsFunc([]string{policy.Using, policy.WithCheck}, func(condition string) bool {
 		if !strings.Contains(condition, "bucket_id") || oneBucket.MatchString(condition) {
-			return false
+			return condition != "" && slices.Contains(named, id)
 		}
 		const query = "explain (format json) select from (select %s::text as bucket_id, %s from %s) objects where %s"
 		plan, err := s.Stage.Ask(ctx, fmt.Sprintf(query, fixture.Quote(id), others, objects.SQL, condition))
@@ -112,7 +113,6 @@ func (b *Bucket) extensions() []string {
 
 // layOut works out a bucket's paths from what its policies compare each folder with. Left to itself, the first is the user's id.
 func (s *Search) layOut(b *Bucket, objects *catalog.Relation) {
-	preference := []refs.Kind{0, refs.Const, refs.Claim, refs.Column, refs.Me}
 	for _, policy := range b.policies {
 		for _, pair := range s.book.Policy(policy).Pairs {
 			own, other := pair[0], pair[1]
@@ -124,7 +124,7 @@ func (s *Search) layOut(b *Bucket, objects *catalog.Relation) {
 				b.named, b.Foldered = true, true
 			}
 			t := s.model.Of(other.Relation)
-			idleColumn := other.Kind == refs.Column && (t == nil || t.Platform || len(s.model.Choices(t, t.Column(other.Name))) > 0)
+			idleColumn := other.Kind == refs.Column && (t == nil || t.Platform || s.listed(other))
 			idleConstant := other.Kind == refs.Const && (own.Part == 0 || hints.Shared.In(other.Name))
 			inPath := own.Name == "name" && own.Part >= 0 && own.Part <= maxFolders
 			if !inPath || idleColumn || idleConstant {
@@ -138,10 +138,16 @@ func (s *Search) layOut(b *Bucket, objects *catalog.Relation) {
 				continue
 			}
 			at := max(own.Part, 1) - 1
-			b.segments = append(b.segments, make([]refs.Term, max(0, at+1-len(b.segments)))...)
-			if slices.Index(preference, other.Kind) > slices.Index(preference, b.segments[at].Kind) {
-				b.segments[at] = other
+			if match := leadingFolders.FindStringSubmatch(s.code(policy)); own.Part == 0 && match != nil {
+				for _, folder := range strings.Split(match[1], "/") {
+					b.expect(at, refs.Term{Kind: refs.Const, Name: folder})
+					at++
+				}
 			}
+			if match := nameEnding.FindStringSubmatch(s.code(policy)); own.Part == 0 && match != nil {
+				b.ending = match[1]
+			}
+			b.expect(at, other)
 		}
 	}
 	if len(b.segments) == 0 {
@@ -151,6 +157,30 @@ func (s *Search) layOut(b *Bucket, objects *catalog.Relation) {
 		plain := map[refs.Kind]string{0: "*", refs.Const: segment.Name, refs.Me: "<user>"}
 		b.Layout += cmp.Or(plain[segment.Kind], "<"+segment.Name+">") + "/"
 	}
+}
+
+// leadingFolders finds the folders that some code puts before a value to make the start of a path.
+var leadingFolders = regexp.MustCompile(`'\^?([\w-]+(?:/[\w-]+)*)/(?:'(?:::text)?\s*(?:\|\||,)|%[sI])`)
+
+// nameEnding finds what some code puts after a value to make the rest of a file's name.
+var nameEnding = regexp.MustCompile(`\|\|\s*'([._-][^'/]*)'`)
+
+// expect notes what one folder of a bucket's paths stands for, unless something more telling is known of it.
+func (b *Bucket) expect(at int, folder refs.Term) {
+	preference := []refs.Kind{0, refs.Const, refs.Claim, refs.Column, refs.Me}
+	b.segments = append(b.segments, make([]refs.Term, max(0, at+1-len(b.segments)))...)
+	if slices.Index(preference, folder.Kind) > slices.Index(preference, b.segments[at].Kind) {
+		b.segments[at] = folder
+	}
+}
+
+// code gives the text of a policy, and of the functions that it calls.
+func (s *Search) code(policy *catalog.Policy) string {
+	code := policy.Using + " " + policy.WithCheck
+	for _, f := range s.book.Policy(policy).Calls {
+		code += " " + f.Definition
+	}
+	return code
 }
 
 func (s *Search) newBucket(ctx context.Context, id string) (*fixture.Row, error) {
@@ -191,6 +221,9 @@ func (s *Search) stock(ctx context.Context, u *Subject) (err error) {
 	}
 	u.theirs, u.theirDraft, err = file(s.World.Stranger)
 	u.edits = []fixture.Values{{"metadata": fixture.Literal(`{"size": 2, "mimetype": "image/png"}`)}}
+	if u.Relation.Column("version") != nil { // for a policy that tests the metadata
+		u.edits = append(u.edits, fixture.Values{"version": fixture.Literal("2")})
+	}
 	return err
 }
 
@@ -216,6 +249,9 @@ func (s *Search) filed(u *Subject, person *fixture.Person, name string) (fixture
 		name += "-" + s.World.Mark()
 	}
 	path := joined("/", append(parts, fixture.Literal(name+"."+u.Bucket.extensions()[0]))...)
+	if u.Bucket.ending != "" {
+		path = joined("", joined("/", parts...), fixture.Literal(strings.Replace(u.Bucket.ending, "%", name, 1)))
+	}
 	metadata := fixture.Literal(`{"size": 1, "mimetype": "image/png"}`)
 	return fixture.Values{"bucket_id": fixture.Literal(u.Bucket.ID), "name": path, "metadata": metadata}.With(uploader(u.Relation, person)), needs
 }

@@ -125,6 +125,9 @@ func (s *Search) searchTable(ctx context.Context, found *Found, relation *catalo
 			if reason := s.lacking(u, op); reason != "" {
 				found.gap(table.Object, op, reason)
 			}
+			if pathless := len(effects) > 0 && effects[0].Nobody; pathless && s.goesByPath(u, op) {
+				found.gap(table.Object, op, fmt.Sprintf("no path was found in bucket %q that its policies let anybody %s", u.Bucket.ID, op))
+			}
 			if policy := s.unmet(u, effects); op == record.Select && policy != nil {
 				const reason = "policy %q lets anybody read a row in some state, and no row could be put in that state"
 				found.gap(table.Object, op, fmt.Sprintf(reason, policy.Name))
