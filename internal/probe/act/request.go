@@ -158,9 +158,7 @@ func filter(m Move, where Cells) string {
 
 func headers(m Move, carried fixture.Claims) map[string]string {
 	all := map[string]string{}
-	claims := fixture.Claims{}
-	maps.Copy(claims, carried)
-	maps.Copy(claims, m.Claims)
+	claims := carried.With(m.Claims)
 	for _, path := range slices.Sorted(maps.Keys(claims)) {
 		if name, ok := strings.CutPrefix(path, refs.Header+"/"); ok {
 			all[name] = fmt.Sprint(claims[path])

@@ -182,6 +182,13 @@ func (m *Model) labelLink(t *Table, column *catalog.Column, labels map[string]st
 		return nil
 	}
 	label := ""
+	for _, l := range t.Children { // the policies of its own table need not say that it is the tenant
+		if slices.Equal(l.ToColumns, []string{column.Name}) && len(t.Links) == 0 && !hints.Lookup.In(t.Name) {
+			for _, claim := range m.Book.About(l.From.Relation).Against(refs.Col(l.From.Relation, l.Columns[0]), refs.Claim) {
+				label = claim.Name
+			}
+		}
+	}
 	for _, claim := range about.Against(term, refs.Claim) {
 		label = claim.Name
 	}

@@ -326,7 +326,7 @@ func (m *Model) bestows(t *Table) bool {
 	}
 	tied := slices.ContainsFunc(m.Book.About(t.Relation).Pairs, func(pair [2]refs.Term) bool {
 		other := m.Of(pair[1].Relation)
-		return pair[1].Kind == refs.Column && other != nil && other.By != Nobody && !other.Personal
+		return pair[1].Kind == refs.Column && other != nil && (other.ByPath() || other.By != Nobody && !other.Personal)
 	})
 	closed := t.Personal && len(t.PoliciesFor(record.Insert, catalog.Authenticated)) == 0 && !m.madeAtSignUp(t)
 	return !tied && !hints.Person.In(t.Name) && (len(t.Children) == 0 || closed)

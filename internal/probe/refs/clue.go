@@ -94,6 +94,7 @@ type Clues struct {
 	Used     []Term    // the columns whose values an expression takes
 	Assigned []Term    // the columns that a statement sets
 	Summed   []Term    // the columns that it adds up
+	Shapes   []Shape
 	Reads    []*catalog.Relation
 	Writes   []*catalog.Relation
 	Empties  []*catalog.Relation // those of the Writes that it truncates
@@ -146,6 +147,7 @@ func Join(all ...*Clues) *Clues {
 		Used:     gather(all, func(c *Clues) []Term { return c.Used }),
 		Assigned: gather(all, func(c *Clues) []Term { return c.Assigned }),
 		Summed:   gather(all, func(c *Clues) []Term { return c.Summed }),
+		Shapes:   gather(all, func(c *Clues) []Shape { return c.Shapes }),
 		Reads:    gather(all, func(c *Clues) []*catalog.Relation { return c.Reads }),
 		Writes:   gather(all, func(c *Clues) []*catalog.Relation { return c.Writes }),
 		Empties:  gather(all, func(c *Clues) []*catalog.Relation { return c.Empties }),

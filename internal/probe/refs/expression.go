@@ -1,6 +1,7 @@
 package refs
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
@@ -14,7 +15,7 @@ import (
 // transparent are the functions whose result stands for their first argument.
 var transparent = []string{
 	"lower", "upper", "btrim", "unnest", "array_agg", "to_jsonb", "to_json", "string_to_array", "foldername",
-	"concat", "min", "max", "jsonb_build_array", "replace", "regexp_replace", "translate",
+	"min", "max", "jsonb_build_array", "replace", "regexp_replace", "translate",
 	"json_to_record", "jsonb_to_record",
 	"digest", "encode", "decode", "md5", "sha256", "crypt", "convert_to",
 }
@@ -279,7 +280,7 @@ func (t *tracer) subscript(of, keys value) value {
 				term.Key = Under(term.Key, key.Name)
 				result = append(result, t.note(term)...)
 			case term.Kind == Column && err == nil:
-				term.Part = place
+				term.Part = cmp.Or(term.Part, place)
 				result = append(result, term)
 			case term.Kind == Column || term.Kind == Field:
 				term = term.under(key.Name)
@@ -317,7 +318,7 @@ func (t *tracer) operator(node *sqltree.Node, s *scope) value {
 		}
 		return t.descend(left, right)
 	case "||":
-		return slices.DeleteFunc(slices.Concat(left, right), func(term Term) bool { return term.Kind == Const })
+		return variable(slices.Concat(left, right))
 	case "+", "-", "*", "/", "%", "&", "|":
 		return slices.DeleteFunc(slices.Concat(left, right), func(term Term) bool { return term.Kind != Param })
 	case "?", "?|", "?&", "@>", "&&":
@@ -326,11 +327,17 @@ func (t *tracer) operator(node *sqltree.Node, s *scope) value {
 		t.searches(right, left, expr.Lexpr, s)
 	default:
 		t.pair(left, right)
+		t.shape(left, names[len(names)-1], expr.Rexpr, s)
 	}
 	t.testing++
 	t.note(slices.Concat(left, right)...)
 	t.testing--
 	return nil
+}
+
+// variable gives those terms of a value that are no constants.
+func variable(v value) value {
+	return slices.DeleteFunc(v, func(term Term) bool { return term.Kind == Const })
 }
 
 func many(v value) value {
@@ -385,8 +392,14 @@ func (t *tracer) call(node *sqltree.Node, s *scope) value {
 	case strings.HasSuffix(name, "_object_keys"):
 		return keysOf(args[0])
 	case slices.Contains([]string{"starts_with", "array_position", "position", "strpos"}, name):
-		t.pair(args[0], args[1])
+		if t.pair(args[0], args[1]); name == "starts_with" && len(given) == 2 {
+			t.shape(args[0], "^@", given[1], s)
+		}
 		return nil
+	case (name == "substring" || name == "regexp_match") && len(args[1]) == 1 && strings.HasPrefix(args[1][0].Name, "^"):
+		return t.captured(args[0], given[1], s)
+	case name == "concat" || name == "format":
+		return variable(slices.Concat(args...))
 	case strings.Contains(name, "_array_elements"):
 		return many(t.items(args[0]))
 	case strings.Contains(name, "_extract_path"):

@@ -40,7 +40,7 @@ func (in Intent) insertVerdict(e *search.Effect) Verdict {
 			return open
 		}
 		return none
-	case u.Topic != "" && !u.Carries && len(in.clues(e).Tested) == 0, u.Bucket != nil && len(fixture.MarksIn(direct(e).New["name"])) == 0:
+	case in.commonTopic(e), u.Bucket != nil && len(fixture.MarksIn(direct(e).New["name"])) == 0:
 		return open
 	case u.Bucket != nil, u.Topic != "", !u.Relation.RLS, e.How != "", t.Owner == nil && in.forServer(u, record.Insert):
 		return leak

@@ -72,15 +72,18 @@ func debit(e *search.Effect, t *search.Touch) Verdict {
 }
 
 // metered gives the touch and the column of a call that put a negative amount in a table which users cannot write, and which a
-// function that answers yes or no sums.
+// policy sums, or a function that answers yes or no.
 func (in Intent) metered(e *search.Effect) (*search.Touch, string) {
 	for i, t := range e.Touches {
 		for _, name := range t.Follows {
-			sums := func(f *catalog.Function) bool {
-				return f.Returns == "boolean" && slices.Contains(in.book.Function(f).Summed, refs.Col(t.Subject.Table.Relation, name))
+			term := refs.Col(t.Subject.Table.Relation, name)
+			answers := func(f *catalog.Function) bool {
+				return f.Returns == "boolean" && slices.Contains(in.book.Function(f).Summed, term)
 			}
+			guards := func(reader *catalog.Relation) bool { return slices.Contains(in.book.Relation(reader).Summed, term) }
+			checked := slices.ContainsFunc(in.book.Catalog.Functions, answers) || slices.ContainsFunc(in.book.Readers(term.Relation), guards)
 			entered := e.Way != nil && writesOwn(e) && t.Op == record.Insert && t.Moved(name) < 0
-			if entered && slices.ContainsFunc(in.book.Catalog.Functions, sums) && !in.Can(t.Subject, t.Op, in.Search.World.Owner) {
+			if entered && checked && !in.Can(t.Subject, t.Op, in.Search.World.Owner) {
 				return &e.Touches[i], name
 			}
 		}

@@ -47,7 +47,7 @@ func (in Intent) readVerdict(e *search.Effect) Verdict {
 		return leak
 	case u.Bucket != nil && u.Bucket.Public:
 		return none
-	case u.Topic != "" && !u.Carries && len(in.clues(e).Tested) == 0:
+	case in.commonTopic(e):
 		return open
 	case !u.Owned():
 		return in.unownedRead(e)
@@ -61,6 +61,13 @@ func (in Intent) readVerdict(e *search.Effect) Verdict {
 		return open
 	}
 	return leak
+}
+
+// commonTopic reports whether an effect is on a topic that may be for everybody: the project sends nobody's rows there, and either
+// the topic names nobody or its policies do not look at it.
+func (in Intent) commonTopic(e *search.Effect) bool {
+	u := e.Subject
+	return u.Topic != "" && !u.Carries && (len(in.clues(e).Tested) == 0 || !strings.Contains(u.Topic, "<"))
 }
 
 // listsFiles reports whether a table that strangers can read holds the addresses of files, which may then be meant for them too.

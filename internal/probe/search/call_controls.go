@@ -241,6 +241,9 @@ func (s *Search) callers(ctx context.Context, way *Way) []standing {
 	if alike := s.likeness(way); len(alike) > 0 {
 		all = append(all, standing{actor: w.Stranger, how: "whose own row has the same text", own: alike})
 	}
+	if keys, _ := s.presenting(way.Clues); len(keys) > 0 {
+		all = append(all, standing{actor: w.Stranger, how: "who sends the owner's key", claims: keys})
+	}
 	var yes []string
 	for _, f := range way.Clues.Calls {
 		body, checks := map[string]string{"boolean": "select true", "void": ""}[f.Returns]
@@ -350,8 +353,12 @@ func (s *Search) findStates(ctx context.Context, way *Way) {
 			}
 		}
 	}
+	_, secrets := s.presenting(way.Clues)
 	for _, values := range way.arguments {
-		a, name := values[0], values[0].column.Name
+		secrets = append(secrets, values[0])
+	}
+	for _, a := range secrets {
+		name := a.column.Name
 		row := firstOf(a.rows)
 		if a.stored != nil {
 			way.states = slices.Insert(way.states, 0, a.stored)

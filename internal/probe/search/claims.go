@@ -137,9 +137,27 @@ func (s *Search) claimSets(clues *refs.Clues, keep func(refs.Term) bool) []fixtu
 	return sets
 }
 
+// presenting gives each of the owner's tokens that some code looks for in a header, a cookie or a user's metadata: as claims, and as
+// the values of their columns.
+func (s *Search) presenting(clues *refs.Clues) (claims fixture.Claims, tokens []argument) {
+	claims = fixture.Claims{}
+	for _, pair := range clues.Tests {
+		sent, column := pair[0], pair[1]
+		row := s.World.Has(s.model.Of(column.Relation), s.World.Owner)
+		if sent.Forgeable() && column.Kind == refs.Column && row != nil && hints.IsSecret(column.Name) && row.Values[column.Name].Text != "" {
+			claims[sent.Name] = row.Values[column.Name].Text
+			tokens = append(tokens, argument{value: row.Values[column.Name], column: column, rows: []*fixture.Row{row}})
+		}
+	}
+	return claims, tokens
+}
+
 // forgeries has outsiders set what users are free to set: their metadata, a header or a cookie.
 func (s *Search) forgeries(clues *refs.Clues) []standing {
 	var all []standing
+	trusted := func(term refs.Term) bool {
+		return term.Kind == refs.Me || s.mintedClaim(term) && !strings.HasPrefix(term.Name, refs.UserMetadata)
+	}
 	for _, claims := range s.claimSets(clues, refs.Term.Forgeable) {
 		st := standing{attempt: record.TryForgeClaim, how: "who set " + showClaims(claims), actor: s.World.Stranger}
 		st.claims = maps.Clone(claims)
@@ -150,6 +168,9 @@ func (s *Search) forgeries(clues *refs.Clues) []standing {
 		all = append(all, st)
 		if len(st.before.Moves) == 0 {
 			st.actor = s.World.Anon
+			all = append(all, st)
+		} else if slices.ContainsFunc(clues.Terms, trusted) { // the code may fall back on it for somebody who has no other
+			st.actor, st.before.Moves = s.World.Loner, []act.Move{s.setMetadata(s.World.Loner, claims)}
 			all = append(all, st)
 		}
 	}

@@ -265,7 +265,7 @@ func (s *Search) rivals(e *Effect) []string {
 	var statements []string
 	for _, index := range t.Indexes {
 		key := written.Only(index.Columns...)
-		linked := slices.ContainsFunc(key.Names(), func(c string) bool { return t.LinkOn(c) != nil })
+		linked := u.Bucket != nil || slices.ContainsFunc(key.Names(), func(c string) bool { return t.LinkOn(c) != nil })
 		fellow := t.Membership != nil && !t.Personal && len(key.Only(t.Membership.Member.Columns...)) == 0
 		if !index.Unique || key.Condition(t.Relation) == "" || !linked || fellow {
 			continue

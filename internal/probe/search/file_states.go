@@ -21,7 +21,7 @@ func (s *Search) fileStates(u *Subject, op record.Op, clues *refs.Clues) (states
 		}
 	}
 	// Where a policy goes by how a path starts, a folder may start like the stranger's, as 12 does like 1.
-	key := u.Bucket.segments[0]
+	key := u.Bucket.segments[0].Term
 	byStart := key.Kind == refs.Column && slices.Contains(clues.Compared(name, refs.Column), key)
 	if byStart && u.theirs != nil && key.Relation.Column(key.Name).Type.Base != "uuid" {
 		folder, _, _ := strings.Cut(u.theirs.Values["name"].Text, "/")
@@ -68,8 +68,7 @@ func (s *Search) otherPaths(u *Subject, op record.Op) (paths []fixture.Value) {
 		alone := *u
 		alone.Bucket = &Bucket{ID: u.Bucket.ID, policies: []*catalog.Policy{policy}}
 		s.layOut(alone.Bucket, u.Relation)
-		covered := strings.HasPrefix(u.Bucket.Layout, alone.Bucket.Layout) && u.Bucket.whole == alone.Bucket.whole &&
-			u.Bucket.ending == alone.Bucket.ending
+		covered := strings.HasPrefix(u.Bucket.Layout, alone.Bucket.Layout) && u.Bucket.whole.Kind == 0
 		if alone.Bucket.Foldered && !covered && !strings.HasPrefix(alone.Bucket.Layout, "*") {
 			values, _ := s.filed(&alone, s.World.Owner, "other")
 			paths = append(paths, values["name"])

@@ -11,7 +11,6 @@ import (
 	"github.com/pgassay/pgassay/internal/base/ordered"
 	"github.com/pgassay/pgassay/internal/probe/act"
 	"github.com/pgassay/pgassay/internal/probe/fixture"
-	"github.com/pgassay/pgassay/internal/probe/hints"
 	"github.com/pgassay/pgassay/internal/probe/refs"
 	"github.com/pgassay/pgassay/internal/record"
 )
@@ -32,8 +31,8 @@ func (s *Search) searchSignUp(ctx context.Context, found *Found) {
 	form, err := s.World.SignUpForm(ctx, newcomer)
 	s.Stage.Fatal(err)
 	entries := []entry{{newcomer: newcomer, form: form}}
-	if invited := s.invitedBy(clues, entries[0]); len(invited.before.Rows) > 0 {
-		entries = append(entries, invited)
+	if invited, tokens := s.presenting(clues); len(tokens) > 0 {
+		entries = append(entries, entry{newcomer, form.With(invited), act.Path{Rows: tokens[0].rows}})
 	}
 	tested := slices.DeleteFunc(slices.Clone(clues.Tested), func(term refs.Term) bool { return !slices.Contains(clues.Assigned, term) })
 	for _, st := range upTo(s.statesIn(ctx, clues, tested, s.wayRow), maxEdits) {
@@ -59,22 +58,9 @@ type entry struct {
 	before   act.Path
 }
 
-// invitedBy gives the same entry with each of the owner's tokens that some code looks for in a newcomer's metadata.
-func (s *Search) invitedBy(clues *refs.Clues, plain entry) entry {
-	invited := entry{newcomer: plain.newcomer, form: maps.Clone(plain.form)}
-	for _, pair := range clues.Tests {
-		row := s.World.Has(s.model.Of(pair[1].Relation), s.World.Owner)
-		if pair[0].Forgeable() && pair[1].Kind == refs.Column && row != nil && hints.IsSecret(pair[1].Name) {
-			invited.form[pair[0].Name], invited.before.Rows = row.Values[pair[1].Name].Text, append(invited.before.Rows, row)
-		}
-	}
-	return invited
-}
-
 // signUp gives the path on which a newcomer signs up with some further claims.
 func (s *Search) signUp(usual entry, claims fixture.Claims) act.Path {
-	filled := maps.Clone(usual.form)
-	maps.Copy(filled, claims)
+	filled := usual.form.With(claims)
 	m := act.Move{Actor: usual.newcomer, Op: record.Insert, Relation: s.model.Users.Relation, Values: fixture.SignUp(usual.newcomer, filled)}
 	if address, chosen := claims[refs.Email].(string); chosen {
 		m.Values["email"] = fixture.Literal(address)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/pgassay/pgassay/internal/pg/catalog"
@@ -32,10 +31,7 @@ func (st standing) apply(t Trial) Trial {
 	t = t.after(before)
 	for i, path := range t.Paths {
 		t.Paths[i] = path.With(func(m *act.Move) {
-			claims := fixture.Claims{}
-			maps.Copy(claims, m.Claims)
-			maps.Copy(claims, st.claims)
-			m.Claims, m.Role, m.Fresh = claims, st.role, len(before.Given)+len(before.Moves)+len(before.Rows) > 0
+			m.Claims, m.Role, m.Fresh = m.Claims.With(st.claims), st.role, len(before.Given)+len(before.Moves)+len(before.Rows) > 0
 		})
 	}
 	t.Attempt, t.How, t.Own = cmp.Or(st.attempt, t.Attempt), st.how, st.own

@@ -1,7 +1,6 @@
 package search
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -27,15 +26,12 @@ type Bucket struct {
 	Layout   string // the path, for a person
 
 	policies []*catalog.Policy // those that name it, or name no bucket
-	segments []refs.Term       // what each folder of a path stands for
+	segments []segment         // of a path, between its slashes
+	closed   bool              // the last of those is the file's own name
 	whole    refs.Term         // the column that holds a whole path, if one does
 	named    bool              // a file is named after its user
-	ending   string            // what follows the last of the segments, when that is no folder, as a LIKE pattern
 	row      *fixture.Row      // when the world had to make it
 }
-
-// maxFolders bounds the depth of a path.
-const maxFolders = 8
 
 var fileExtension = regexp.MustCompile(`(?:extension\([a-z.]*name\)\)? = (?:ANY \(ARRAY\[)?'|name\)? ~~\*? '%\.)(\w+)'`)
 
@@ -111,78 +107,6 @@ func (b *Bucket) extensions() []string {
 	return all
 }
 
-// layOut works out a bucket's paths from what its policies compare each folder with. Left to itself, the first is the user's id.
-func (s *Search) layOut(b *Bucket, objects *catalog.Relation) {
-	for _, policy := range b.policies {
-		for _, pair := range s.book.Policy(policy).Pairs {
-			own, other := pair[0], pair[1]
-			if own.Relation != objects {
-				continue
-			}
-			b.ByOwner = b.ByOwner || strings.HasPrefix(own.Name, "owner") && other.Kind == refs.Me
-			if own.Part == refs.FileName && other.Kind == refs.Me {
-				b.named, b.Foldered = true, true
-			}
-			t := s.model.Of(other.Relation)
-			idleColumn := other.Kind == refs.Column && (t == nil || t.Platform || s.listed(other))
-			idleConstant := other.Kind == refs.Const && (own.Part == 0 || hints.Shared.In(other.Name))
-			inPath := own.Name == "name" && own.Part >= 0 && own.Part <= maxFolders
-			if !inPath || idleColumn || idleConstant {
-				continue
-			}
-			b.Foldered = b.Foldered || other.Kind != refs.Const
-			if own.Part == 0 && t != nil && t.LinkOn(other.Name) == nil && !inKey(t, other.Name) {
-				if kind := t.Column(other.Name).Type; kind.Category == "S" { // a list of paths starts with none
-					b.whole = other
-				}
-				continue
-			}
-			at := max(own.Part, 1) - 1
-			if match := leadingFolders.FindStringSubmatch(s.code(policy)); own.Part == 0 && match != nil {
-				for _, folder := range strings.Split(match[1], "/") {
-					b.expect(at, refs.Term{Kind: refs.Const, Name: folder})
-					at++
-				}
-			}
-			if match := nameEnding.FindStringSubmatch(s.code(policy)); own.Part == 0 && match != nil {
-				b.ending = match[1]
-			}
-			b.expect(at, other)
-		}
-	}
-	if len(b.segments) == 0 {
-		b.segments = []refs.Term{{Kind: refs.Me}}
-	}
-	for _, segment := range b.segments {
-		plain := map[refs.Kind]string{0: "*", refs.Const: segment.Name, refs.Me: "<user>"}
-		b.Layout += cmp.Or(plain[segment.Kind], "<"+segment.Name+">") + "/"
-	}
-}
-
-// leadingFolders finds the folders that some code puts before a value to make the start of a path.
-var leadingFolders = regexp.MustCompile(`'\^?([\w-]+(?:/[\w-]+)*)/(?:'(?:::text)?\s*(?:\|\||,)|%[sI])`)
-
-// nameEnding finds what some code puts after a value to make the rest of a file's name.
-var nameEnding = regexp.MustCompile(`\|\|\s*'([._-][^'/]*)'`)
-
-// expect notes what one folder of a bucket's paths stands for, unless something more telling is known of it.
-func (b *Bucket) expect(at int, folder refs.Term) {
-	preference := []refs.Kind{0, refs.Const, refs.Claim, refs.Column, refs.Me}
-	b.segments = append(b.segments, make([]refs.Term, max(0, at+1-len(b.segments)))...)
-	if slices.Index(preference, folder.Kind) > slices.Index(preference, b.segments[at].Kind) {
-		b.segments[at] = folder
-	}
-}
-
-// code gives the text of a policy, and of the functions that it calls.
-func (s *Search) code(policy *catalog.Policy) string {
-	code := policy.Using + " " + policy.WithCheck
-	for _, f := range s.book.Policy(policy).Calls {
-		code += " " + f.Definition
-	}
-	return code
-}
-
 func (s *Search) newBucket(ctx context.Context, id string) (*fixture.Row, error) {
 	values := fixture.Values{"id": fixture.Literal(id), "name": fixture.Literal(id)}
 	return s.World.Extra(ctx, s.model.Of(s.book.Catalog.Relation(catalog.StorageBuckets)), s.World.Owner, values)
@@ -225,48 +149,6 @@ func (s *Search) stock(ctx context.Context, u *Subject) (err error) {
 		u.edits = append(u.edits, fixture.Values{"version": fixture.Literal("2")})
 	}
 	return err
-}
-
-// filed gives the values of a person's file, and the rows that its path refers to.
-func (s *Search) filed(u *Subject, person *fixture.Person, name string) (fixture.Values, []*fixture.Row) {
-	needs := []*fixture.Row{u.Bucket.row, s.World.Has(s.model.Users, person)}
-	var parts []fixture.Value
-	for _, segment := range u.Bucket.segments {
-		value := fixture.Literal(cmp.Or(segment.Name, "folder"))
-		switch row := s.World.Has(s.model.Of(segment.Relation), person); {
-		case segment.Kind == refs.Me:
-			value = fixture.Literal(person.Sub)
-		case segment.Kind == refs.Claim:
-			value = fixture.Literal(s.World.Claim(person, segment))
-		case row != nil && row.Values[segment.Name].Text != "" && row.Values[segment.Name].SQL != "":
-			value, needs = row.Values[segment.Name], append(needs, row)
-		}
-		parts = append(parts, value)
-	}
-	if u.Bucket.named { // the folder keeps the two files of a person apart
-		parts, name = append(parts, fixture.Literal(name)), person.Sub
-	} else {
-		name += "-" + s.World.Mark()
-	}
-	path := joined("/", append(parts, fixture.Literal(name+"."+u.Bucket.extensions()[0]))...)
-	if u.Bucket.ending != "" {
-		path = joined("", joined("/", parts...), fixture.Literal(strings.Replace(u.Bucket.ending, "%", name, 1)))
-	}
-	metadata := fixture.Literal(`{"size": 1, "mimetype": "image/png"}`)
-	return fixture.Values{"bucket_id": fixture.Literal(u.Bucket.ID), "name": path, "metadata": metadata}.With(uploader(u.Relation, person)), needs
-}
-
-// joined gives some values as one text.
-func joined(separator string, parts ...fixture.Value) fixture.Value {
-	var texts, expressions []string
-	for _, part := range parts {
-		texts, expressions = append(texts, part.Text), append(expressions, part.SQL)
-	}
-	whole := fixture.Literal(strings.Join(texts, separator))
-	if slices.ContainsFunc(expressions, func(sql string) bool { return !strings.HasPrefix(sql, "'") }) {
-		whole.SQL = fmt.Sprintf("concat_ws(%s, %s)", fixture.Quote(separator), strings.Join(expressions, ", "))
-	}
-	return whole
 }
 
 // uploader gives the columns in which the storage service puts whoever sent a file.

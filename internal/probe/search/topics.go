@@ -10,6 +10,7 @@ import (
 	"github.com/pgassay/pgassay/internal/pg/catalog"
 	"github.com/pgassay/pgassay/internal/probe/act"
 	"github.com/pgassay/pgassay/internal/probe/fixture"
+	"github.com/pgassay/pgassay/internal/probe/owners"
 	"github.com/pgassay/pgassay/internal/probe/refs"
 	"github.com/pgassay/pgassay/internal/record"
 )
@@ -57,7 +58,7 @@ func (s *Search) topics(ctx context.Context, messages *catalog.Relation) []*Subj
 			prefixes = []string{"room:"}
 		}
 	}
-	shapes, topics, aired := s.broadcasts(ctx)
+	shapes, topics, aired, impersonal := s.broadcasts(ctx)
 	sent := len(shapes)
 	if len(names) == 0 && sent == 0 {
 		names = []string{"<user>"}
@@ -74,7 +75,7 @@ func (s *Search) topics(ctx context.Context, messages *catalog.Relation) []*Subj
 	}
 	var subjects []*Subject
 	for i, shape := range shapes {
-		u := &Subject{Relation: messages, Table: s.model.Of(messages), Topic: shape, Carries: i < sent, Aired: aired[topics[i].Text]}
+		u := &Subject{Relation: messages, Table: s.model.Of(messages), Topic: shape, Carries: i < sent && !impersonal[topics[i].Text], Aired: aired[topics[i].Text]}
 		repeated := slices.ContainsFunc(topics[:i], func(earlier fixture.Value) bool { return earlier.Text == topics[i].Text })
 		if repeated || len(messages.Policies)+len(u.Aired) == 0 {
 			continue
@@ -103,10 +104,11 @@ func goTogether(pieces []string, prefix, suffix string) bool {
 }
 
 // broadcasts gives the topics to which the project's triggers sent something of the owner's while the rows were made.
-// It also gives, by topic, the owner's values other than keys that went out on a public channel.
-func (s *Search) broadcasts(ctx context.Context) (shapes []string, topics []fixture.Value, aired map[string][]Cell) {
+// It also gives, by topic, the owner's values other than keys that went out on a public channel, and whether all that was sent
+// is of rows that are nobody's.
+func (s *Search) broadcasts(ctx context.Context) (shapes []string, topics []fixture.Value, aired map[string][]Cell, impersonal map[string]bool) {
 	s.indexMarks()
-	aired = map[string][]Cell{}
+	aired, impersonal = map[string][]Cell{}, map[string]bool{}
 	rows, _ := s.Stage.Ask(ctx, `select topic, string_agg(payload::text, ' '), string_agg(payload::text, ' ') filter (where not private)
 		from realtime.messages where payload::text ~* `+fixture.Quote(fixture.MarkPattern)+" group by 1 order by bool_and(private), 1")
 	ours := func(mark string) bool {
@@ -120,6 +122,8 @@ func (s *Search) broadcasts(ctx context.Context) (shapes []string, topics []fixt
 				shape = strings.ReplaceAll(shape, mark, "<id>")
 			}
 			shapes, topics = append(shapes, shape), append(topics, fixture.Literal(topic))
+			owned := func(c Cell) bool { return c.Row.Table.By != owners.Nobody }
+			impersonal[topic] = !slices.ContainsFunc(s.ownersCells(string(fields[1])), owned)
 			for _, c := range s.ownersCells(string(fields[2])) {
 				if t := c.Row.Table; t.LinkOn(c.Column) == nil && !inKey(t, c.Column) {
 					aired[topic] = append(aired[topic], c)
@@ -127,7 +131,7 @@ func (s *Search) broadcasts(ctx context.Context) (shapes []string, topics []fixt
 			}
 		}
 	}
-	return shapes, topics, aired
+	return shapes, topics, aired, impersonal
 }
 
 // ownersCells gives the owner's cell in which each mark of a text began.

@@ -60,6 +60,7 @@ begin update public.notes set body = new.words where id = new.note_id; return ne
 create trigger apply_edit after insert on edit_requests for each row execute function apply_edit();
 
 -- Run.
--- Expect: leak public.profiles escalate
+-- Expect: leak storage.objects/files escalate
+-- Expect: leak storage.objects/files read
 create policy mine on storage.objects for select to authenticated
   using (bucket_id = 'files' and name like (select handle from profiles where id = auth.uid()) || '%');
