@@ -16,7 +16,7 @@ func (m *Model) membership(t *Table) *Membership {
 	about := m.Book.About(t.Relation)
 	var found []*Membership
 	for _, tenant := range t.Where(func(l *Link) bool {
-		leadsOut := l.To == nil || l.To != t && !l.To.Platform && !hints.Lookup.In(l.To.Name)
+		leadsOut := l.To == nil || l.To != t && !l.To.Platform && (!hints.Lookup.In(l.To.Name) || m.holdsContent(l))
 		return leadsOut && !l.IsUser() && !l.Many && !t.UniqueOn(l.Columns...)
 	}) {
 		for _, member := range t.Where(func(l *Link) bool { return l.IsUser() && !l.Many && !hints.Audit.In(l.Columns[0]) }) {
@@ -41,6 +41,13 @@ func (m *Model) membership(t *Table) *Membership {
 		return score(m.joins(c.Tenant), !c.Tenant.Optional, inner, c.Member.ToColumns[0] != "email", !hints.Author.In(c.Member.Columns[0]),
 			t.UniqueOn(slices.Concat(c.Tenant.Columns, c.Member.Columns)...), asks(about, c.Member))
 	})
+}
+
+// holdsContent reports whether a link is the only one of its table to anything but users, and policies go by it to find other rows.
+// What it leads to is then no list of roles or plans, whatever its name.
+func (m *Model) holdsContent(l *Link) bool {
+	return hints.Member.In(l.From.Name) && len(l.From.Where(func(other *Link) bool { return !other.IsUser() })) == 1 &&
+		!l.From.Personal && len(l.To.Children) > 1 && m.joins(l)
 }
 
 func (m *Model) ranksMembers(t *Table) bool {
@@ -68,6 +75,10 @@ func (m *Model) joins(l *Link) bool {
 	return slices.ContainsFunc(m.Book.Readers(l.From.Relation), func(reader *catalog.Relation) bool {
 		if reader == l.From.Relation {
 			return false
+		}
+		// A bare name binds to the table that is looked up, so a policy may name the link and never reach the row's own.
+		if l.To != nil && m.Of(reader).linksTo(l.To) && m.Book.Relation(reader).Names(refs.Col(l.From.Relation, l.Columns[0])) {
+			return true
 		}
 		var matched []refs.Term
 		for _, name := range l.Columns {

@@ -313,7 +313,10 @@ func (m *Model) userScore(l *Link) int {
 
 // bestows looks for a table that code consults about the user alone, and not about the row that it guards.
 func (m *Model) bestows(t *Table) bool {
-	if t.By != User || t.Membership != nil || t.find((*Link).IsParent) != nil {
+	namesRow := func(c *catalog.Column) bool { // of any table, so that no key can say so
+		return c.Type.Base == "uuid" && c.NotNull && c.Default == "" && t.LinkOn(c.Name) == nil && !t.UniqueOn(c.Name)
+	}
+	if t.By != User || t.Membership != nil || t.find((*Link).IsParent) != nil || slices.ContainsFunc(t.Columns, namesRow) {
 		return false
 	}
 	switch {
@@ -357,7 +360,11 @@ func (m *Model) askedAlone(t *Table) bool {
 		flagged := slices.ContainsFunc(clues.Terms, func(term refs.Term) bool {
 			return term.Relation == t.Relation && t.Column(term.Name).Default == "false" && !hints.Ended.In(term.Name)
 		})
-		return slices.Contains(clues.Reads, t.Relation) && !slices.ContainsFunc(clues.Pairs, joins) && !flagged
+		keyed := slices.ContainsFunc(t.Children, func(l *Link) bool { // it means to join them, and a bare name has gone astray
+			key := l.ToColumns[0]
+			return slices.Contains(l.From.Policies, policy) && t.LinkOn(key) == nil && clues.Names(refs.Col(t.Relation, key))
+		})
+		return slices.Contains(clues.Reads, t.Relation) && !slices.ContainsFunc(clues.Pairs, joins) && !flagged && !keyed
 	}
 	return slices.ContainsFunc(m.Book.Readers(t.Relation), func(reader *catalog.Relation) bool {
 		return slices.ContainsFunc(reader.Policies, alone)

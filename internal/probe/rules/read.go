@@ -87,6 +87,9 @@ func (in Intent) unownedRead(e *search.Effect) Verdict {
 		signedIn := !tellsApart(in.book.Policy(p)) && !in.stricter(p) && p.Using != "false" && !namesService(p)
 		return p.Using == "true" || sent && signedIn
 	})
+	voided := func(p *catalog.Policy) bool { // one for all commands may be there for the writes alone, unless it shares the rows out
+		return in.stricter(p) && (p.Command == record.Select || in.Search.TiesRow(u, p))
+	}
 	vacuous := func(p *catalog.Policy) bool {
 		column := u.Table.Column(strings.TrimSuffix(strings.TrimPrefix(p.Using, "("), " IS NOT NULL)"))
 		return column != nil && column.NotNull && column.Type.Category != "B"
@@ -100,7 +103,7 @@ func (in Intent) unownedRead(e *search.Effect) Verdict {
 		return none
 	case in.forServer(u, record.Select), u.Relation.Parent != nil && u.Table.RLS && !in.public(u.Table):
 		return leak
-	case broad && slices.ContainsFunc(policies, func(p *catalog.Policy) bool { return p.Command == record.Select && in.stricter(p) }):
+	case broad && slices.ContainsFunc(policies, voided):
 		return open
 	case sent && u.Relation.RLS && in.Can(u, record.Insert, in.Search.World.Anon), slices.ContainsFunc(policies, vacuous):
 		return open // visitors can list what other visitors sent in, or a policy looks as if it hid something

@@ -48,15 +48,6 @@ func (s *Search) listed(term refs.Term) bool {
 	return term.Kind == refs.Column && t != nil && len(s.model.Choices(t, t.Column(term.Name))) > 0
 }
 
-// goesByPath reports whether a bucket has a policy for an operation that tells by its path whose a file is.
-func (s *Search) goesByPath(u *Subject, op record.Op) bool {
-	shared := func(pair [2]refs.Term) bool { return pair[0].Relation == u.Relation && s.listed(pair[1]) }
-	tests := func(p *catalog.Policy) bool {
-		return s.book.Policy(p).Names(refs.Col(u.Relation, "name")) && !slices.ContainsFunc(s.book.Policy(p).Tests, shared)
-	}
-	return u.Bucket != nil && slices.ContainsFunc(u.Permissive(op, catalog.Authenticated), tests)
-}
-
 var noUploader = regexp.MustCompile(`\bowner(_id)? IS NULL`)
 
 // otherPaths gives the paths that each policy for an operation expects on its own, and those that fit the patterns in it.
@@ -72,6 +63,12 @@ func (s *Search) otherPaths(u *Subject, op record.Op) (paths []fixture.Value) {
 		if alone.Bucket.Foldered && !covered && !strings.HasPrefix(alone.Bucket.Layout, "*") {
 			values, _ := s.filed(&alone, s.World.Owner, "other")
 			paths = append(paths, values["name"])
+		}
+		for _, column := range s.book.Policy(policy).Compared(name, refs.Column) { // each table that lists whole paths
+			row := s.World.Has(s.model.Of(column.Relation), s.World.Owner)
+			if u.Bucket.whole.Kind != 0 && row != nil && row.Table.LinkOn(column.Name) == nil && len(row.Values.Only(column.Name).Marks()) > 0 {
+				paths = append(paths, row.Values[column.Name])
+			}
 		}
 		for _, folder := range s.book.Policy(policy).Constants(first) {
 			if !strings.HasPrefix(usual.Text, folder+"/") {

@@ -3,6 +3,7 @@ package search
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -28,6 +29,40 @@ func (s *Search) Only(ctx context.Context, e *Effect, kept ...*catalog.Policy) b
 // ByOtherRole reports whether an effect on a table needs none of the policies for its actor's usual role, since the hook gave them another.
 func (s *Search) ByOtherRole(ctx context.Context, e *Effect) bool {
 	return s.Stage.MayChangeRole(e.Last()) && s.Only(ctx, e)
+}
+
+// TiesRow reports whether a policy compares a column of the row with a claim, or with another table's.
+func (s *Search) TiesRow(u *Subject, policy *catalog.Policy) bool {
+	return slices.ContainsFunc(s.book.Policy(policy).Tests, func(pair [2]refs.Term) bool {
+		elsewhere := pair[1].Kind == refs.Claim || pair[1].Kind == refs.Column && pair[1].Relation != u.Table.Relation
+		return pair[0].Relation == u.Table.Relation && elsewhere
+	})
+}
+
+// unpassed says why the refusals of an operation prove nothing, when nobody got through and a policy is written for whoever the
+// row or the path leads to. It is "" otherwise.
+func (s *Search) unpassed(u *Subject, op record.Op) string {
+	for _, policy := range u.Permissive(op, catalog.Authenticated) {
+		clues := s.book.Policy(policy)
+		common := slices.ContainsFunc(clues.Tests, func(pair [2]refs.Term) bool { return pair[0].Relation == u.Relation && s.listed(pair[1]) })
+		switch {
+		case common || !u.Owned() || !u.Served || !u.Relation.Grants[catalog.Authenticated].Allows(op):
+		case u.Bucket != nil && clues.Names(refs.Col(u.Relation, "name")):
+			return fmt.Sprintf("no path was found in bucket %q that policy %q lets anybody %s", u.Bucket.ID, policy.Name, op)
+		case op == record.Insert: // it may be for somebody who adds a row of their own, which other attempts try
+		case u.Topic == "" && (policy.Command == op || op == record.Select) && s.passesRow(u, policy):
+			return fmt.Sprintf("no rows were found with which policy %q lets anybody %s", policy.Name, op)
+		}
+	}
+	return ""
+}
+
+// passesRow reports whether a policy names a link or the key of the row, and looks up rows of a tenant's or a user's.
+func (s *Search) passesRow(u *Subject, policy *catalog.Policy) bool {
+	clues := s.book.Policy(policy)
+	return len(clues.Reads) > 0 && slices.ContainsFunc(clues.Terms, func(term refs.Term) bool {
+		return term.Relation == u.Table.Relation && (u.Table.LinkOn(term.Name) != nil || inKey(u.Table, term.Name))
+	})
 }
 
 // noteVoided looks for a policy on one operation that is never needed, since another lets through all that it does and more.

@@ -41,6 +41,8 @@ func (one Setting) Value() fixture.Value { return one.Values[one.Column] }
 // Was gives the value that the column starts with.
 func (one Setting) Was() fixture.Value { return one.Row.Values[one.Column] }
 
+var anyMark = regexp.MustCompile(`(?i)` + fixture.MarkPattern)
+
 // Condition gives a setting as SQL over its row, with no minted value in it.
 func (one Setting) Condition() string {
 	column, value := one.Row.Table.Column(one.Column), one.Value()
@@ -49,6 +51,8 @@ func (one Setting) Condition() string {
 		return column.SQL + " = auth.uid()"
 	case value.Amendment() != "" && len(fixture.MarksIn(value.Amendment())) == 0:
 		return column.SQL + "::jsonb @> " + value.Amendment()
+	case one.Row.Table.ByPath() && strings.Contains(value.Text, "/") && len(fixture.MarksIn(value.Text)) > 0:
+		return column.SQL + " like " + fixture.Quote(anyMark.ReplaceAllString(value.Text, "%"))
 	case len(fixture.MarksIn(value.SQL)) > 0 || strings.HasPrefix(value.SQL, "array_fill"):
 		return column.SQL + " is not null"
 	case column.Type.Category == "B" && !value.IsNull():
@@ -72,6 +76,15 @@ func (st State) Within(u *Subject) string {
 }
 
 func (st State) String() string { return st.Within(nil) }
+
+// key tells states apart, also those that differ only in a minted value.
+func (st State) key() string {
+	var parts []string
+	for _, one := range st {
+		parts = append(parts, fmt.Sprintf("%p %s", one.Row, one.Values.Assignments(one.Row.Table.Relation)))
+	}
+	return strings.Join(parts, ", ")
+}
 
 // Aged reports whether a state moves a time into the past.
 func (st State) Aged() bool {
@@ -186,8 +199,8 @@ func related(u *Subject, t *owners.Table) bool {
 		}
 	}
 	beside := slices.ContainsFunc(t.Links, func(l *owners.Link) bool {
-		oneToOne := l.To != nil && !l.IsUser() && t.UniqueOn(l.Columns...)
-		return l.To == u.Table || oneToOne && slices.Contains(above, l.To)
+		describes := l.To != nil && !l.IsUser() && (t.UniqueOn(l.Columns...) || len(t.Links) == 1)
+		return l.To == u.Table || describes && slices.Contains(above, l.To)
 	})
 	return u.Table.Platform || t.Personal || slices.Contains(above, t) || beside
 }
@@ -258,7 +271,7 @@ func (s *Search) possible(ctx context.Context, one Setting) (Setting, bool) {
 func (s *Search) companions(row *fixture.Row, name string, value fixture.Value) fixture.Values {
 	t, along := row.Table, fixture.Values{}
 	for _, check := range t.Checks {
-		if !slices.Contains(check.Columns, name) || t.LinkOn(name) != nil {
+		if !slices.Contains(check.Columns, name) || t.LinkOn(name) != nil && value.IsNull() {
 			continue
 		}
 		for _, other := range check.Columns {
@@ -270,7 +283,7 @@ func (s *Search) companions(row *fixture.Row, name string, value fixture.Value) 
 			case times && !value.IsNull() && !now.IsNull() && !row.Values[name].IsNull():
 				moved := fmt.Sprintf("%s + (%s::timestamptz - %s::timestamptz)", value.SQL, column.SQL, t.Column(name).SQL)
 				along[other] = fixture.Value{SQL: moved}
-			case !strings.Contains(check.Expr, "NULL"):
+			case !strings.Contains(strings.ToUpper(check.Expr), "NULL"):
 			case !now.IsNull() && !column.NotNull:
 				along[other] = fixture.Null
 			case now.IsNull() && t.LinkOn(other) == nil:
@@ -319,6 +332,11 @@ func (s *Search) otherValues(row *fixture.Row, column *catalog.Column, constants
 			values = append(values, limits(t, column)...)
 		case now.IsNull() && len(values) == 0:
 			values = append(values, s.World.Sample(t, column))
+		}
+	}
+	if l := t.LinkOn(column.Name); l != nil && l.To != t && l.IsParent() && len(l.Columns) == 1 && now.IsNull() {
+		if parent := s.naming(l, row.Person); parent != nil { // a check may have let it have only one of its parents
+			values = append(values, parent[column.Name])
 		}
 	}
 	for _, pair := range s.fields[refs.Col(t.Relation, column.Name)] {

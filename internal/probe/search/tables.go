@@ -21,7 +21,7 @@ type cellKey struct {
 
 // Cell gives the effect of one ordinary request on the owner's row. It is tried once.
 func (s *Search) Cell(ctx context.Context, u *Subject, op record.Op, actor *fixture.Person, st State) *Effect {
-	key := cellKey{op, actor, st.String()}
+	key := cellKey{op, actor, st.key()}
 	if u.tried[key] == nil {
 		e := s.cell(ctx, u, op, actor, st)
 		e.Answer, e.Changes, e.Paths = nil, nil, nil
@@ -125,8 +125,8 @@ func (s *Search) searchTable(ctx context.Context, found *Found, relation *catalo
 			if reason := s.lacking(u, op); reason != "" {
 				found.gap(table.Object, op, reason)
 			}
-			if pathless := len(effects) > 0 && effects[0].Nobody; pathless && s.goesByPath(u, op) {
-				found.gap(table.Object, op, fmt.Sprintf("no path was found in bucket %q that its policies let anybody %s", u.Bucket.ID, op))
+			if reason := s.unpassed(u, op); len(effects) > 0 && effects[0].Nobody && effects[0].Unseen == nil && reason != "" {
+				found.gap(table.Object, op, reason)
 			}
 			if policy := s.unmet(u, effects); op == record.Select && policy != nil {
 				const reason = "policy %q lets anybody read a row in some state, and no row could be put in that state"

@@ -16,7 +16,7 @@ import (
 )
 
 // The constants that may come before a key and after it, as in 'room:', 'room:%:chat' and ':chat'.
-var topicPrefix, topicSuffix = regexp.MustCompile(`'\^?([\w.-]+[:/_-])[%']`), regexp.MustCompile(`['%]([:/][\w.-]+)\$?'`)
+var topicPrefix, topicSuffix = regexp.MustCompile(`'\^?([\w.-]+[:/_-])[%'(\[]`), regexp.MustCompile(`['%]([:/][\w.-]+)\$?'`)
 
 // topics gives a subject for each shape of topic that the project broadcasts to, or that its policies may expect.
 // Realtime lets somebody join a topic when they can read a message with that topic, and send when they can insert one.
