@@ -115,16 +115,23 @@ func TestWhatTheBudgetLeavesIsUntested(t *testing.T) {
 func TestWorkersGiveTheSameRecordsInTheSameOrder(t *testing.T) {
 	t.Parallel()
 	// Each unit takes long enough for the copy to be ready while some are left.
-	runs := probetest.Runs(probetest.Read(t, "findings/testdata/schemas/companies.sql"))
-	dir := probetest.Folder(t, runs[1])
-	t.Cleanup(func() { testkit.Shell(t, dir, "seed stop .") })
-	testkit.Must(t, dir, "seed up . > opened")
-	const line = `probe --workers "$1" < opened | jq -c 'select(.step == "probe@live" and .kind != "stage")'`
-	alone := testkit.Must(t, dir, line, "1")
-	testkit.Contains(t, "the records", alone, `"severity":"leak"`)
-	if shared := testkit.Must(t, dir, line, "2"); shared != alone {
-		dir := testkit.Files(t, map[string]string{"1": alone, "2": shared})
-		t.Errorf("they differ:\n%.3000s", testkit.Shell(t, dir, "diff 1 2").Stdout)
+	for name, sql := range map[string]string{
+		"companies":                          probetest.Runs(probetest.Read(t, "findings/testdata/schemas/companies.sql"))[1],
+		"what the first unit learns for all": probetest.Read(t, "testdata/auditors.sql"),
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			dir := probetest.Folder(t, sql)
+			t.Cleanup(func() { testkit.Shell(t, dir, "seed stop .") })
+			testkit.Must(t, dir, "seed up . > opened")
+			const line = `probe --workers "$1" < opened | jq -c 'select(.step == "probe@live" and .kind != "stage")'`
+			alone := testkit.Must(t, dir, line, "1")
+			testkit.Contains(t, "the records", alone, `"kind":"finding"`)
+			if shared := testkit.Must(t, dir, line, "3"); shared != alone {
+				dir := testkit.Files(t, map[string]string{"1": alone, "2": shared})
+				t.Errorf("they differ:\n%.3000s", testkit.Shell(t, dir, "diff 1 2").Stdout)
+			}
+		})
 	}
 }
 

@@ -168,7 +168,11 @@ func (in Intent) openToAll(u *search.Subject, depth int) bool {
 			if term.Kind != refs.Column || t == nil || !t.Personal {
 				return term.Kind == refs.Column
 			}
-			return !linkOrKey(t, term.Name) && !strings.Contains("BD", t.Column(term.Name).Type.Category) // such as a ban
+			finds := t.PrimaryKey()
+			if t.Owner != nil {
+				finds = t.Owner.Columns
+			}
+			return !slices.Contains(finds, term.Name) && !strings.Contains("BD", t.Column(term.Name).Type.Category) // such as a ban
 		}
 		// It asks only that they have a profile.
 		forUsers := len(clues.Reads) > 0 && !u.Table.Personal && !slices.ContainsFunc(clues.Terms, aboutRow)

@@ -41,8 +41,6 @@ func (one Setting) Value() fixture.Value { return one.Values[one.Column] }
 // Was gives the value that the column starts with.
 func (one Setting) Was() fixture.Value { return one.Row.Values[one.Column] }
 
-var anyMark = regexp.MustCompile(`(?i)` + fixture.MarkPattern)
-
 // Condition gives a setting as SQL over its row, with no minted value in it.
 func (one Setting) Condition() string {
 	column, value := one.Row.Table.Column(one.Column), one.Value()
@@ -52,7 +50,7 @@ func (one Setting) Condition() string {
 	case value.Amendment() != "" && len(fixture.MarksIn(value.Amendment())) == 0:
 		return column.SQL + "::jsonb @> " + value.Amendment()
 	case one.Row.Table.ByPath() && strings.Contains(value.Text, "/") && len(fixture.MarksIn(value.Text)) > 0:
-		return column.SQL + " like " + fixture.Quote(anyMark.ReplaceAllString(value.Text, "%"))
+		return column.SQL + " like " + fixture.Quote(fixture.ReplaceMarks(value.Text, "%"))
 	case len(fixture.MarksIn(value.SQL)) > 0 || strings.HasPrefix(value.SQL, "array_fill"):
 		return column.SQL + " is not null"
 	case column.Type.Category == "B" && !value.IsNull():

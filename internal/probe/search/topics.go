@@ -58,36 +58,35 @@ func (s *Search) topics(ctx context.Context, messages *catalog.Relation) []*Subj
 			prefixes = []string{"room:"}
 		}
 	}
-	shapes, topics, aired, impersonal := s.broadcasts(ctx)
-	sent := len(shapes)
-	if len(names) == 0 && sent == 0 {
+	channels := s.broadcasts(ctx)
+	if len(names)+len(channels) == 0 {
 		names = []string{"<user>"}
 	}
 	for _, name := range ordered.Distinct(names) {
 		for _, prefix := range ordered.Distinct(append(prefixes, "")) {
 			for _, suffix := range suffixes {
 				if (prefix != "" || len(prefixes) == 0) && goTogether(pieces, prefix, suffix) {
-					shapes = append(shapes, prefix+name+suffix)
-					topics = append(topics, joined("", fixture.Literal(prefix), keys[name], fixture.Literal(suffix)))
+					topic := joined("", fixture.Literal(prefix), keys[name], fixture.Literal(suffix))
+					channels = append(channels, channel{shape: prefix + name + suffix, topic: topic})
 				}
 			}
 		}
 	}
 	var subjects []*Subject
-	for i, shape := range shapes {
-		u := &Subject{Relation: messages, Table: s.model.Of(messages), Topic: shape, Carries: i < sent && !impersonal[topics[i].Text], Aired: aired[topics[i].Text]}
-		repeated := slices.ContainsFunc(topics[:i], func(earlier fixture.Value) bool { return earlier.Text == topics[i].Text })
+	for i, c := range channels {
+		u := &Subject{Relation: messages, Table: s.model.Of(messages), Topic: c.shape, Carries: c.carries, Aired: c.aired}
+		repeated := slices.ContainsFunc(channels[:i], func(earlier channel) bool { return earlier.topic.Text == c.topic.Text })
 		if repeated || len(messages.Policies)+len(u.Aired) == 0 {
 			continue
 		}
 		extension := firstOf(append(clues.Constants(refs.Col(messages, "extension")), "broadcast"))
-		u.draft = fixture.Values{"topic": topics[i], "extension": fixture.Literal(extension)}
+		u.draft = fixture.Values{"topic": c.topic, "extension": fixture.Literal(extension)}
 		if len(u.Aired) > 0 { // so that it is not taken for one that the project sent
 			u.draft["private"] = fixture.Literal("true")
 		}
 		var err error
 		if u.Row, err = w.Extra(ctx, u.Table, w.Owner, u.draft); err == nil {
-			u.Row.Needs = append(u.Row.Needs, w.Holding(topics[i])...)
+			u.Row.Needs = append(u.Row.Needs, w.Holding(c.topic)...)
 		}
 		s.noteGap(u, err)
 		subjects = append(subjects, u)
@@ -103,35 +102,34 @@ func goTogether(pieces []string, prefix, suffix string) bool {
 	})
 }
 
+// channel is a topic that a subject stands for.
+type channel struct {
+	shape   string // as in room:<id>
+	topic   fixture.Value
+	carries bool   // the project sends somebody's rows there
+	aired   []Cell // the owner's values, other than keys, that went out on the public channel of that name
+}
+
 // broadcasts gives the topics to which the project's triggers sent something of the owner's while the rows were made.
-// It also gives, by topic, the owner's values other than keys that went out on a public channel, and whether all that was sent
-// is of rows that are nobody's.
-func (s *Search) broadcasts(ctx context.Context) (shapes []string, topics []fixture.Value, aired map[string][]Cell, impersonal map[string]bool) {
+func (s *Search) broadcasts(ctx context.Context) (channels []channel) {
 	s.indexMarks()
-	aired, impersonal = map[string][]Cell{}, map[string]bool{}
 	rows, _ := s.Stage.Ask(ctx, `select topic, string_agg(payload::text, ' '), string_agg(payload::text, ' ') filter (where not private)
 		from realtime.messages where payload::text ~* `+fixture.Quote(fixture.MarkPattern)+" group by 1 order by bool_and(private), 1")
 	ours := func(mark string) bool {
 		return slices.ContainsFunc(s.cells[mark], func(c Cell) bool { return c.Row.Person == s.World.Owner })
 	}
+	owned := func(c Cell) bool { return c.Row.Table.By != owners.Nobody }
+	isKey := func(c Cell) bool { return c.Row.Table.LinkOn(c.Column) != nil || inKey(c.Row.Table, c.Column) }
 	for _, fields := range rows {
-		topic, marks := string(fields[0]), fixture.MarksIn(string(fields[0]))
-		if slices.ContainsFunc(fixture.MarksIn(string(fields[1])), ours) && (len(marks) == 0 || ours(marks[0])) {
-			shape := topic
-			for _, mark := range marks {
-				shape = strings.ReplaceAll(shape, mark, "<id>")
-			}
-			shapes, topics = append(shapes, shape), append(topics, fixture.Literal(topic))
-			owned := func(c Cell) bool { return c.Row.Table.By != owners.Nobody }
-			impersonal[topic] = !slices.ContainsFunc(s.ownersCells(string(fields[1])), owned)
-			for _, c := range s.ownersCells(string(fields[2])) {
-				if t := c.Row.Table; t.LinkOn(c.Column) == nil && !inKey(t, c.Column) {
-					aired[topic] = append(aired[topic], c)
-				}
-			}
+		topic, sent, public := string(fields[0]), string(fields[1]), string(fields[2])
+		if marks := fixture.MarksIn(topic); slices.ContainsFunc(fixture.MarksIn(sent), ours) && (len(marks) == 0 || ours(marks[0])) {
+			channels = append(channels, channel{
+				shape: fixture.ReplaceMarks(topic, "<id>"), topic: fixture.Literal(topic),
+				carries: slices.ContainsFunc(s.ownersCells(sent), owned), aired: slices.DeleteFunc(s.ownersCells(public), isKey),
+			})
 		}
 	}
-	return shapes, topics, aired, impersonal
+	return channels
 }
 
 // ownersCells gives the owner's cell in which each mark of a text began.
