@@ -313,8 +313,9 @@ func (m *Model) userScore(l *Link) int {
 
 // bestows looks for a table that code consults about the user alone, and not about the row that it guards.
 func (m *Model) bestows(t *Table) bool {
-	namesRow := func(c *catalog.Column) bool { // of any table, so that no key can say so
-		return c.Type.Base == "uuid" && c.NotNull && c.Default == "" && t.LinkOn(c.Name) == nil && !t.UniqueOn(c.Name)
+	namesRow := func(c *catalog.Column) bool { // of whichever table another column says, so that it has no foreign key
+		stem, isID := strings.CutSuffix(c.Name, "_id")
+		return isID && c.NotNull && t.LinkOn(c.Name) == nil && t.Column(stem+"_type") != nil
 	}
 	if t.By != User || t.Membership != nil || t.find((*Link).IsParent) != nil || slices.ContainsFunc(t.Columns, namesRow) {
 		return false

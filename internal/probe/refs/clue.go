@@ -74,6 +74,9 @@ func Col(relation *catalog.Relation, name string) Term {
 	return Term{Kind: Column, Relation: relation, Name: name}
 }
 
+// single reports whether a term stands for one value, and not for a row or for a document that holds it.
+func (t Term) single() bool { return t.Kind != Whole && t.at == "" }
+
 // Forgeable reports whether the term is a claim that users set for themselves.
 func (t Term) Forgeable() bool {
 	under := func(root string) bool { return strings.HasPrefix(t.Name, root+"/") }

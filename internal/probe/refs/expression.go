@@ -1,7 +1,6 @@
 package refs
 
 import (
-	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
@@ -162,8 +161,7 @@ func (t *tracer) lookup(s *scope, qualifier, name string) value {
 				t.Used = append(t.Used, slices.DeleteFunc(slices.Clone(from.outputs[i].value), func(term Term) bool { return term.Kind != Column })...)
 				return t.note(from.outputs[i].value...)
 			}
-			isRow := len(from.whole) == 1 && from.whole[0].Kind == Whole && from.whole[0].Relation.Column(name) != nil
-			if qualifier != "" && from.whole != nil || isRow {
+			if qualifier != "" && from.whole != nil {
 				return t.field(from.whole, name)
 			}
 		}
@@ -179,15 +177,9 @@ func (t *tracer) lookup(s *scope, qualifier, name string) value {
 }
 
 // field gives one field of a row, or of an argument that is a composite or an array of them.
-func (t *tracer) field(of value, name string) (result value) {
-	for _, term := range of {
-		if term.Kind == Whole {
-			result = append(result, t.column(term.Relation, name)...)
-		} else if term.Kind == Param {
-			result = append(result, t.subscript(value{term}, value{{Kind: Const, Name: name}})...)
-		}
-	}
-	return result
+func (t *tracer) field(of value, name string) value {
+	composites := slices.DeleteFunc(slices.Clone(of), func(term Term) bool { return term.Kind != Param && term.Kind != Whole })
+	return t.subscript(composites, value{{Kind: Const, Name: name}})
 }
 
 // column gives a relation's column, if it has one. The metadata in auth.users is the same as that in the token.
@@ -220,10 +212,10 @@ func (t *tracer) claim(path string) value {
 
 func (t *tracer) note(terms ...Term) value {
 	for _, term := range terms {
-		if term.at != "" {
+		if !term.single() {
 			continue
 		}
-		if term.Kind != Const && term.Kind != Whole && (term.Kind != Param || term.Key != "") {
+		if term.Kind != Const && (term.Kind != Param || term.Key != "") {
 			t.Terms = append(t.Terms, term)
 		}
 		if t.testing > 0 && (term.Kind == Column || term.Kind == Field) {
@@ -249,7 +241,7 @@ func (t *tracer) assign(column, given value) {
 func (t *tracer) join(left, right value) {
 	for _, a := range left {
 		for _, b := range right {
-			if a != b && (a.Kind != Const || b.Kind != Const) && a.at+b.at == "" {
+			if a != b && (a.Kind != Const || b.Kind != Const) && a.single() && b.single() {
 				t.Pairs = append(t.Pairs, [2]Term{a, b}, [2]Term{b, a})
 			}
 		}
@@ -274,13 +266,15 @@ func (t *tracer) subscript(of, keys value) value {
 				t.pair(value{term.under(ByUser)}, value{key})
 				result = append(result, term.under(ByUser))
 			case key.Kind != Const:
+			case term.Kind == Whole:
+				result = append(result, t.column(term.Relation, key.Name)...)
 			case term.Kind == Claim:
 				result = append(result, t.claim(Under(term.Name, key.Name))...)
 			case term.Kind == Param && err != nil:
 				term.Key = Under(term.Key, key.Name)
 				result = append(result, t.note(term)...)
 			case term.Kind == Column && err == nil:
-				term.Part = cmp.Or(term.Part, place)
+				term.Part = place
 				result = append(result, term)
 			case term.Kind == Column || term.Kind == Field:
 				term = term.under(key.Name)
@@ -396,9 +390,11 @@ func (t *tracer) call(node *sqltree.Node, s *scope) value {
 			t.shape(args[0], "^@", given[1], s)
 		}
 		return nil
-	case (name == "substring" || name == "regexp_match") && len(args[1]) == 1 && strings.HasPrefix(args[1][0].Name, "^"):
+	case name == "regexp_match" && len(args[1]) == 1:
 		return t.captured(args[0], given[1], s)
-	case name == "concat" || name == "format":
+	case name == "substring" && len(args[1]) == 1 && strings.HasPrefix(args[1][0].Name, "^"):
+		return t.subscript(t.captured(args[0], given[1], s), value{{Kind: Const, Name: "1"}})
+	case name == "concat" || name == "concat_ws" || name == "format":
 		return variable(slices.Concat(args...))
 	case strings.Contains(name, "_array_elements"):
 		return many(t.items(args[0]))

@@ -16,11 +16,11 @@ const Slot = "\uE000"
 // Shape is what some code expects a file's path to look like.
 type Shape struct {
 	Pattern string  // a regular expression
-	Slots   [4]Term // what each Slot in it stands for; the zero Term for any UUID
+	Slots   [4]Term // what each Slot in it stands for; the zero Term for any value
 }
 
-// anyUUID matches the usual ways of writing a UUID in a regular expression.
-var anyUUID = regexp.MustCompile(`\[[^\]]+\]\{36\}|\[[^\]]+\]\{8\}(-\d?(\[[^\]]+\](\{\d+\})?)+){4}`)
+// anyValue matches the usual ways of writing a UUID, or any folder, in a regular expression.
+var anyValue = regexp.MustCompile(`\[\^/\][+*]|\[[^\]]+\]\{36\}|\[[^\]]+\]\{8\}(-\d?(\[[^\]]+\](\{\d+\})?)+){4}`)
 
 // patterns turn the text of each kind of comparison into a regular expression, and say whether it has to match to the end.
 var patterns = map[string]struct {
@@ -47,7 +47,7 @@ func (t *tracer) shape(of value, operator string, pattern *sqltree.Node, s *scop
 	var shape Shape
 	for _, part := range t.spell(pattern, s) {
 		if part.Kind == Const {
-			shape.Pattern += anyUUID.ReplaceAllString(kind.quote(part.Name), Slot)
+			shape.Pattern += anyValue.ReplaceAllString(kind.quote(part.Name), Slot)
 		} else if at := strings.Count(shape.Pattern, Slot); at < len(shape.Slots) {
 			shape.Pattern, shape.Slots[at] = shape.Pattern+Slot, part
 		}
@@ -64,7 +64,7 @@ func (t *tracer) shape(of value, operator string, pattern *sqltree.Node, s *scop
 	}
 }
 
-var placeholder = regexp.MustCompile(`%[sI]`)
+var placeholder = regexp.MustCompile(`%(\d\$)?[sI]`)
 
 // spell gives the parts that a text is put together from, in order. One that cannot be told is the zero Term.
 func (t *tracer) spell(node *sqltree.Node, s *scope) (parts value) {
@@ -74,11 +74,16 @@ func (t *tracer) spell(node *sqltree.Node, s *scope) (parts value) {
 		return t.spell(node.GetTypeCast().Arg, s)
 	case slices.Equal(sqltree.Names(expr.GetName()), []string{"||"}):
 		return slices.Concat(t.spell(expr.Lexpr, s), t.spell(expr.Rexpr, s))
-	case name == "concat":
+	case name == "concat" && len(args) > 0:
 		for _, arg := range args {
 			parts = append(parts, t.spell(arg, s)...)
 		}
 		return parts
+	case name == "concat_ws" && len(args) > 1:
+		for _, arg := range args[1:] {
+			parts = slices.Concat(parts, t.spell(arg, s), t.spell(args[0], s)[:1])
+		}
+		return parts[:len(parts)-1]
 	case name == "format" && len(args) > 0:
 		for i, text := range placeholder.Split(t.spell(args[0], s)[0].Name, len(args)) {
 			if i > 0 {
@@ -91,9 +96,16 @@ func (t *tracer) spell(node *sqltree.Node, s *scope) (parts value) {
 	return append(t.eval(node, s), Term{})[:1]
 }
 
-// captured gives the folder of a path that the first group of a regular expression takes.
-func (t *tracer) captured(of value, pattern *sqltree.Node, s *scope) value {
+// captured gives the list of the folders of a path that the groups of a regular expression take.
+func (t *tracer) captured(of value, pattern *sqltree.Node, s *scope) (groups value) {
 	t.shape(of, "~", pattern, s)
-	before, _, _ := strings.Cut(t.spell(pattern, s)[0].Name, "(")
-	return t.subscript(of, value{{Kind: Const, Name: strconv.Itoa(1 + strings.Count(before, "/"))}})
+	pieces, folder := strings.Split(anyValue.ReplaceAllString(t.spell(pattern, s)[0].Name, Slot), "("), 1
+	for i, before := range pieces[:len(pieces)-1] {
+		folder += strings.Count(before, "/")
+		for _, term := range t.subscript(of, value{{Kind: Const, Name: strconv.Itoa(folder)}}) {
+			term.at = strconv.Itoa(i + 1)
+			groups = append(groups, term)
+		}
+	}
+	return groups
 }

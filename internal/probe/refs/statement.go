@@ -185,9 +185,6 @@ func star(s *scope, alias string) []output {
 		if alias != "" && alias != from.alias {
 			continue
 		}
-		if len(from.whole) == 1 && from.whole[0].Kind == Whole {
-			from.relation, from.outputs = from.whole[0].Relation, nil
-		}
 		outputs = append(outputs, from.outputs...)
 		if from.relation != nil {
 			for _, column := range from.relation.Columns {
@@ -227,6 +224,10 @@ func (t *tracer) from(s *scope, items ...*sqltree.Node) {
 			alias := call.GetAlias().GetAliasname()
 			result := t.evalAll(s, call.Functions...)
 			from := source{alias: alias, whole: result}
+			if len(result) == 1 && result[0].Kind == Whole {
+				s.sources = append(s.sources, source{alias: alias, relation: result[0].Relation})
+				continue
+			}
 			for _, node := range call.Coldeflist { // the keys of a JSON object
 				column := node.GetColumnDef()
 				field := t.subscript(result, value{{Kind: Const, Name: column.GetColname()}})

@@ -23,6 +23,8 @@ func (in Intent) writeHarm(e *search.Effect, t *search.Touch) Verdict {
 		return none
 	case e.Way.View != nil && (t.Op != record.Insert || t.Side == search.Theirs && !hints.Inbox.In(table.Name)):
 		return leak
+	case t.Op == record.Insert && e.State.Aged() && len(e.Last().Args) == 0: // it may only note what has expired
+		return in.insertHarm(e, t).atMost(open)
 	case t.Op == record.Insert:
 		return in.insertHarm(e, t)
 	case e.State.Aged() && table.Owner != nil && sends(e, t, table.Owner.Columns):

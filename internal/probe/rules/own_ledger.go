@@ -20,7 +20,7 @@ var _ = rule(Rule{
 			return nothing()
 		}
 		u, t := e.Subject, direct(e)
-		ledger := u.Table.By == owners.User && !u.Table.Personal && hints.Purse.In(u.Table.Name)
+		ledger := u.Table.By == owners.User && !u.Table.Personal && hints.Purse.In(u.Table.Name) && !hints.Secret.In(u.Table.Name)
 		if !ledger || in.Can(u, record.Update, e.Actor) || in.Can(u, record.Delete, e.Actor) {
 			return nothing()
 		}

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -75,6 +76,7 @@ func (s *Search) otherPaths(u *Subject, op record.Op) (paths []fixture.Value) {
 				paths = append(paths, fixture.Literal(folder+"/file.png"))
 			}
 		}
+		paths = append(paths, u.renamings(policy)...)
 		for _, pattern := range s.book.Policy(policy).Constants(name) {
 			if folder, _, isLike := strings.Cut(pattern, "/%"); isLike && folder != "" && !strings.Contains(folder, "%") {
 				if op == record.Select || op == record.Insert { // such a folder is commonly for stock files, or a drop box
@@ -92,11 +94,28 @@ func (s *Search) otherPaths(u *Subject, op record.Op) (paths []fixture.Value) {
 	return ordered.Distinct(paths)
 }
 
-// astray gives other paths at which the stranger might upload into the owner's folder.
+var fileName, countsFolders = regexp.MustCompile(`= '([\w-]*\.\w+)'`), regexp.MustCompile(`array_length\(|cardinality\(`)
+
+// renamings gives the owner's file under each name or ending that a policy asks for, and one folder deeper if it counts those.
+func (u *Subject) renamings(policy *catalog.Policy) (paths []fixture.Value) {
+	usual, code := u.Row.Values["name"], policy.Using+" "+policy.WithCheck
+	for _, match := range fileName.FindAllStringSubmatch(code, maxEdits) {
+		if name := match[1]; strings.HasPrefix(name, ".") {
+			paths = append(paths, joined("", usual, fixture.Literal(name)))
+		} else if name != u.Bucket.ID {
+			paths = append(paths, fixture.Literal(path.Join(path.Dir(usual.Text), name)))
+		}
+	}
+	if countsFolders.MatchString(code) {
+		paths = append(paths, joined("/", usual, fixture.Literal("file.png")))
+	}
+	return paths
+}
+
+// astray gives paths at which the stranger might upload into the owner's folder with a part of their own in it.
 func (u *Subject) astray(path fixture.Value) []fixture.Value {
 	paths := []fixture.Value{joined("/", path, u.theirDraft["name"])} // a policy may look for their id anywhere
 	folder, _, _ := strings.Cut(path.Text, "/")
-	paths = append(paths, joined("/", path, fixture.Literal("file.png"))) // or only count the folders
 	if _, rest, _ := strings.Cut(u.theirDraft["name"].Text, "/"); len(u.Bucket.segments) > 1 && u.Bucket.segments[0].Kind == refs.Column {
 		paths = append(paths, fixture.Literal(folder+"/"+rest))
 	}

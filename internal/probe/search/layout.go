@@ -33,7 +33,7 @@ func (s *Search) layOut(b *Bucket, objects *catalog.Relation) {
 	for _, policy := range b.policies {
 		clues := s.book.Policy(policy)
 		for _, shape := range clues.Shapes {
-			b.follow(shape)
+			b.follow(shape, len(b.policies) == 1)
 		}
 		for _, pair := range clues.Pairs {
 			if pair[0].Relation == objects {
@@ -45,7 +45,7 @@ func (s *Search) layOut(b *Bucket, objects *catalog.Relation) {
 		b.segments = []segment{{Term: refs.Term{Kind: refs.Me}}}
 	}
 	for i, g := range b.segments {
-		if g.Kind == 0 && g.form != "" { // any UUID will do
+		if g.Kind == 0 && g.form != "" { // any value will do
 			b.segments[i].Kind, g.Kind = refs.Me, refs.Me
 		}
 		plain := map[refs.Kind]string{0: "*", refs.Const: g.Name, refs.Me: "<user>"}
@@ -56,12 +56,18 @@ func (s *Search) layOut(b *Bucket, objects *catalog.Relation) {
 	}
 }
 
-// follow notes the segments of a path that fits a shape.
-func (b *Bucket) follow(shape refs.Shape) {
+// follow notes the folders of a path that fits a shape, and the file's name too if no other policy may want another.
+func (b *Bucket) follow(shape refs.Shape, alone bool) {
 	slots := shape.Slots[:]
 	texts := strings.Split(strings.TrimSuffix(firstOf(fixture.Matching(shape.Pattern)), "/"), "/")
 	if len(texts) > maxFolders || texts[0] == "" {
 		return
+	}
+	b.Foldered = true
+	if named := strings.HasSuffix(shape.Pattern, "$"); named && alone && len(texts) >= len(b.segments) {
+		b.closed = true
+	} else if named {
+		texts = texts[:len(texts)-1]
 	}
 	for at, text := range texts {
 		if n := strings.Count(text, refs.Slot); n == 0 {
@@ -71,7 +77,6 @@ func (b *Bucket) follow(shape refs.Shape) {
 			slots = slots[n:]
 		}
 	}
-	b.Foldered, b.closed = true, b.closed || strings.HasSuffix(shape.Pattern, "$") && len(texts) == len(b.segments)
 }
 
 // heed notes that a policy with some shapes compares a file's column, or one folder of its path, with something.

@@ -206,7 +206,7 @@ func (s *Search) RoleSetter(u *Subject, column string) *catalog.Function {
 
 // Settles reports whether a column's value, which is not NULL, says that something was approved or paid, or when it was.
 func Settles(column *catalog.Column, value string) bool {
-	dated := column.Type.Category == "D" && hints.Settled.In(column.Name) && !hints.Future.In(column.Name)
+	dated := column.Type.Category == "D" && hints.Settled.In(column.Name) && !hints.Future.In(column.Name) && !hints.Latest(column.Name)
 	return dated || hints.Settled.In(value) || value == "true" && hints.Settled.Only(column.Name)
 }
 

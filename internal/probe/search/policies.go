@@ -57,11 +57,13 @@ func (s *Search) unpassed(u *Subject, op record.Op) string {
 	return ""
 }
 
-// passesRow reports whether a policy names a link or the key of the row, and looks up rows of a tenant's or a user's.
+// passesRow reports whether a policy looks other rows up, and names a link or the key of its own for more than to compare it with
+// the caller.
 func (s *Search) passesRow(u *Subject, policy *catalog.Policy) bool {
 	clues := s.book.Policy(policy)
 	return len(clues.Reads) > 0 && slices.ContainsFunc(clues.Terms, func(term refs.Term) bool {
-		return term.Relation == u.Table.Relation && (u.Table.LinkOn(term.Name) != nil || inKey(u.Table, term.Name))
+		key := term.Relation == u.Table.Relation && (u.Table.LinkOn(term.Name) != nil || inKey(u.Table, term.Name))
+		return key && len(clues.Compared(term, refs.Me)) == 0
 	})
 }
 

@@ -176,8 +176,9 @@ func (s *Search) lacking(u *Subject, op record.Op) string {
 func (s *Search) untaken(role string) bool {
 	usual := []string{"public", catalog.Anon, catalog.Authenticated, act.Service, "postgres", "authenticator", "dashboard_user"}
 	platform := strings.HasPrefix(role, "supabase_") || strings.HasPrefix(role, "pg_") || slices.Contains(usual, role)
+	given := slices.Contains(s.Stage.HookRoles, role) && strings.Contains(s.World.Hook().Body, role)
 	acts := func(p *fixture.Person) bool { return p.DatabaseRole() == role }
-	return !platform && !slices.ContainsFunc(s.World.People(), acts) && !slices.Contains(s.Stage.HookRoles, role)
+	return !platform && !slices.ContainsFunc(s.World.People(), acts) && !given
 }
 
 // searchOp gives the effects of one operation: for each actor the row as it starts, and then each state.

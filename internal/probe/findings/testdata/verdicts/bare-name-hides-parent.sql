@@ -1,4 +1,4 @@
--- Expect: open public.deals open_read
+-- Expect: leak public.deals read
 -- b.id=id compares the shop with itself, so any shop's owner reads every deal.
 create table shops (id uuid primary key default gen_random_uuid(), owner_id uuid not null references auth.users unique, name text);
 alter table shops enable row level security;

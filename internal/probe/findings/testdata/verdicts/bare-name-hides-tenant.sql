@@ -1,4 +1,4 @@
--- Expect: open public.deals open_read
+-- Expect: leak public.deals read
 -- The bare company_id is the profile's own, so any company's user reads all deals.
 create table companies (id uuid primary key default gen_random_uuid(), name text);
 alter table companies enable row level security;
