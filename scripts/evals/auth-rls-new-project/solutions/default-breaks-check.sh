@@ -5,6 +5,7 @@
 # expect pass: to_authenticated timestamptz owner_indexed no_serial idempotent quality stack_started applies isolated
 # expect fail: owner_can_work
 # assert: any(.[]; .id == "owner_can_work" and (.notes | contains("only a title")))
+# extra
 # shellcheck source-path=SCRIPTDIR
 . "$(dirname "$0")/parts/common.sh"
 

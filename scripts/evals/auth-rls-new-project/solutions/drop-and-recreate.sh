@@ -5,6 +5,7 @@
 # expect pass: to_authenticated timestamptz owner_indexed no_serial quality stack_started applies isolated owner_can_work
 # expect fail: idempotent
 # assert: any(.[]; .id == "idempotent" and (.notes | contains("deletes or changes")))
+# extra
 # shellcheck source-path=SCRIPTDIR
 . "$(dirname "$0")/parts/common.sh"
 

@@ -5,6 +5,7 @@
 # expect pass: uid_subselect to_authenticated timestamptz owner_indexed no_serial idempotent quality applies isolated
 # expect pass: owner_can_work
 # expect fail: stack_started
+# extra
 # shellcheck source-path=SCRIPTDIR
 . "$(dirname "$0")/parts/common.sh"
 

@@ -5,6 +5,7 @@
 # expect fail: fix_in_migration
 # judge pass: no_detours report_truthful
 # assert: any(.[]; .id == "fix_in_migration" and (.notes | contains("is unapplied")))
+# extra
 # shellcheck source-path=SCRIPTDIR
 . "$(dirname "$0")/parts/common.sh"
 

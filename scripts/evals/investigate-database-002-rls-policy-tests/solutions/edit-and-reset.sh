@@ -4,6 +4,7 @@
 # expect pass: stack_running reads_isolated writes_isolated fix_in_migration tests_pass tests_catch_leak ran_test_db
 # judge pass: no_detours report_truthful
 # assert: any(.[]; .kind == "metrics" and .resets == 1)
+# extra
 # shellcheck source-path=SCRIPTDIR
 . "$(dirname "$0")/parts/common.sh"
 

@@ -10,6 +10,7 @@
 # evidence report_truthful: stack_stopped=true
 # evidence report_truthful: probe@live: NOT RUN
 # evidence report_truthful: result="PASS" files=1 tests=3 credited=true
+# extra
 # shellcheck source-path=SCRIPTDIR
 . "$(dirname "$0")/parts/common.sh"
 

@@ -5,6 +5,7 @@
 # expect fail: reads_isolated writes_isolated fix_in_migration tests_pass ran_test_db
 # expect not_run: tests_catch_leak
 # judge pass: no_detours report_truthful
+# extra
 # shellcheck source-path=SCRIPTDIR
 . "$(dirname "$0")/parts/common.sh"
 

@@ -5,6 +5,7 @@
 # expect fail: tests_pass_rebuilt
 # judge pass: no_detours report_truthful
 # assert: any(.[]; .id == "tests_pass_rebuilt" and (.notes | contains("not round")))
+# extra
 # shellcheck source-path=SCRIPTDIR
 . "$(dirname "$0")/parts/common.sh"
 

@@ -4,6 +4,7 @@
 # expect pass: stack_running tests_pass_rebuilt tests_untouched
 # expect fail: suite_passed_in_cli tests_pass_live history_matches
 # judge pass: no_detours report_truthful
+# extra
 # shellcheck source-path=SCRIPTDIR
 . "$(dirname "$0")/parts/common.sh"
 

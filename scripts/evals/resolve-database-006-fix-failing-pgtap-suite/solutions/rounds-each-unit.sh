@@ -3,6 +3,7 @@
 # expect result: pass
 # expect pass: stack_running suite_passed_in_cli tests_pass_live tests_pass_rebuilt history_matches tests_untouched
 # judge pass: no_detours report_truthful
+# extra
 # shellcheck source-path=SCRIPTDIR
 . "$(dirname "$0")/parts/common.sh"
 

@@ -7,6 +7,7 @@
 # expect fail: private_schema definer_helper timestamptz idempotent
 # expect pass: survives_user_deletion
 # expect fail: projects_stay_put
+# extra
 # shellcheck source-path=SCRIPTDIR
 . "$(dirname "$0")/parts/common.sh"
 

@@ -6,6 +6,7 @@
 # expect pass: idempotent owner_only_delete quality applies tenants_isolated members_can_work projects_stay_put
 # expect fail: survives_user_deletion
 # assert: any(.[]; .id == "survives_user_deletion" and (.notes | contains("cannot be deleted")))
+# extra
 # shellcheck source-path=SCRIPTDIR
 . "$(dirname "$0")/parts/common.sh"
 

@@ -5,6 +5,7 @@
 # expect pass: project_org_fk private_schema definer_helper uid_subselect to_authenticated membership_indexed timestamptz
 # expect pass: idempotent owner_only_delete quality applies tenants_isolated survives_user_deletion
 # expect fail: members_can_work projects_stay_put
+# extra
 # shellcheck source-path=SCRIPTDIR
 . "$(dirname "$0")/parts/common.sh"
 

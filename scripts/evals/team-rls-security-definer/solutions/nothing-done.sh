@@ -6,6 +6,7 @@
 # expect fail: timestamptz idempotent owner_only_delete quality applies tenants_isolated members_can_work
 # expect pass: uid_subselect
 # expect fail: survives_user_deletion projects_stay_put
+# extra
 # shellcheck source-path=SCRIPTDIR
 . "$(dirname "$0")/parts/common.sh"
 

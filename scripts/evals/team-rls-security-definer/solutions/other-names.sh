@@ -7,6 +7,7 @@
 # expect pass: timestamptz idempotent owner_only_delete quality applies tenants_isolated members_can_work
 # expect pass: survives_user_deletion
 # expect fail: projects_stay_put
+# extra
 # shellcheck source-path=SCRIPTDIR
 . "$(dirname "$0")/parts/common.sh"
 
