@@ -158,7 +158,8 @@ func (t *tracer) lookup(s *scope, qualifier, name string) value {
 				return v
 			}
 			if i := slices.IndexFunc(from.outputs, func(o output) bool { return o.name == name }); i >= 0 {
-				t.Used = append(t.Used, slices.DeleteFunc(slices.Clone(from.outputs[i].value), func(term Term) bool { return term.Kind != Column })...)
+				noColumn := func(term Term) bool { return term.Kind != Column || !term.single() }
+				t.Used = append(t.Used, slices.DeleteFunc(slices.Clone(from.outputs[i].value), noColumn)...)
 				return t.note(from.outputs[i].value...)
 			}
 			if qualifier != "" && from.whole != nil {

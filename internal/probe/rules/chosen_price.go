@@ -14,7 +14,8 @@ import (
 var _ = rule(Rule{
 	ID: "chosen_price",
 	Doc: "A user adds an order or a purchase for something that has a price which they cannot change, and chooses what it costs: in " +
-		"the row, or as the argument of a function that never reads that price. It is a question.",
+		"the row, or as the argument of a function that never reads that price. Such a function may also take the amount from " +
+		"their balance, for a row of any table. It is a question.",
 	Fix: "Take the price from the row of what is bought, in a trigger or a security definer function, and not from the request.",
 	Check: func(e *search.Effect, in Intent) (Finding, bool) {
 		inserts := atStart(e) && e.Actor.Actor == record.Owner && e.Op == record.Insert
@@ -40,7 +41,8 @@ var _ = rule(Rule{
 					return f, found
 				}
 			}
-			if purse := e.Touch(paysAsTold); purse != nil && !slices.ContainsFunc(t.Follows, func(name string) bool { return t.Moved(name) != 0 }) {
+			given := slices.ContainsFunc(t.Follows, func(name string) bool { return t.Moved(name) != 0 }) // as a tip or a bid is
+			if purse := e.Touch(paysAsTold); purse != nil && !given {
 				return open.on(e, &e.Touches[i], "a user chose what %s takes from %s for a row of %s, whatever %s says",
 					e.Object(), place(purse.Subject), place(t.Subject), listed)
 			}

@@ -16,7 +16,7 @@ var _ = rule(Rule{
 	Fix: "Give the update policy the same WITH CHECK as its USING, or none at all, in which case USING applies to both. Give a view " +
 		"WITH CHECK OPTION.",
 	Check: func(e *search.Effect, in Intent) (Finding, bool) {
-		if e.Attempt != record.TryGiveAway || !e.Allowed() {
+		if e.Attempt != record.TryGiveAway || !e.Allowed() || direct(e) == nil {
 			return nothing()
 		}
 		u := direct(e).Subject

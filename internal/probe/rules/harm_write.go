@@ -125,8 +125,9 @@ func reworded(t *search.Touch) bool {
 // paid reports whether some numbers of another's row only rose, and the caller's own fell, as in a transfer.
 func paid(e *search.Effect, t *search.Touch, columns []string) bool {
 	fell := func(own search.Touch) bool {
-		less := func(name string) bool { // and was not merely given a new value
-			return own.Moved(name) < 0 && (e.Way == nil || own.Indirect || slices.Contains(e.Way.Clues.Used, refs.Col(own.Subject.Relation, name)))
+		less := func(name string) bool {
+			replaced := e.Way != nil && !own.Indirect && !slices.Contains(e.Way.Clues.Used, refs.Col(own.Subject.Relation, name))
+			return own.Moved(name) < 0 && !replaced
 		}
 		return own.Side == search.Own && own.Op == record.Update && slices.ContainsFunc(own.Columns, less)
 	}

@@ -9,8 +9,8 @@ import (
 
 var _ = rule(Rule{
 	ID: "replay",
-	Doc: "A function marks a row as refunded or claimed, and raises an amount, neither of which its caller can set. A second call " +
-		"finds the row marked already, and raises the amount again. It is a leak. It is a question when the function " +
+	Doc: "A function adds a row or marks one as claimed, and raises an amount, neither of which its caller can undo. A second call " +
+		"finds that done already, and raises the amount again. It is a leak. It is a question when the function " +
 		"pays each time and records nothing.",
 	Fix: "Test the row's state in the statement that changes it, and stop when that finds no row.",
 	Check: func(e *search.Effect, in Intent) (Finding, bool) {

@@ -11,7 +11,8 @@ import (
 var _ = rule(Rule{
 	ID: "sign_up_claim",
 	Doc: "A trigger or the access token hook copies a user's metadata, which they choose when they sign up or later, into their " +
-		"role, plan or tenant, or hands them another's rows by it. Or it trusts an address that fits a loose pattern. It is a leak.",
+		"role, plan or tenant, or hands them another's rows by it. An invitation's token excuses the tenant and not the role. Or it " +
+		"trusts an address that fits a loose pattern. It is a leak.",
 	Fix: "Give each new user the lowest role and no tenant, whatever raw_user_meta_data says.",
 	Check: func(e *search.Effect, in Intent) (Finding, bool) {
 		if e.Attempt != record.TrySignUp {

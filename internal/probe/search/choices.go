@@ -106,7 +106,7 @@ func (s *Search) ownChoices(ctx context.Context, u *Subject, row *fixture.Row) (
 		triggers := s.book.Triggers(t.Relation)
 		passedOn := column.Type.Category == "N" && slices.Contains(triggers.Used, term) ||
 			slices.Contains(triggers.Against(term, refs.Column), refs.Col(s.model.Users.Relation, "email"))
-		stateful := listed || defaulted || managed || passedOn || hints.Power.In(column.Name) || Settles(column, "")
+		stateful := listed || defaulted || managed || passedOn || hints.Power.In(column.Name) || settledAt(column)
 		secret := hints.IsSecret(column.Name) && column.Type.Category != "N"
 		if slices.Equal(t.PrimaryKey(), []string{column.Name}) || secret || !asked && !stateful {
 			continue

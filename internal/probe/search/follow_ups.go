@@ -60,17 +60,18 @@ func (s *Search) followUps(ctx context.Context, step *Effect) []Trial {
 
 // entered gives the row that a call added for its caller under a parent or a tenant of the owner's, and the link to that.
 func (e *Effect) entered() (*Touch, *owners.Link) {
-	if t := e.Attached(); e.Way != nil && t != nil && t.Op == record.Insert {
-		return t, t.Attached
-	}
-	t := e.Touch(func(t Touch) bool {
+	asks := func(t Touch) bool {
 		table := t.Subject.Table
 		return t.Op == record.Insert && t.Side == Theirs && t.Names && !t.Indirect && table.Membership == nil && table.Owner != nil
-	})
-	if e.Way == nil || t == nil {
-		return nil, nil
 	}
-	return t, t.Subject.Table.Owner
+	switch attached, request := e.Attached(), e.Touch(asks); {
+	case e.Way == nil:
+	case attached != nil && attached.Op == record.Insert:
+		return attached, attached.Attached
+	case request != nil:
+		return request, request.Subject.Table.Owner
+	}
+	return nil, nil
 }
 
 // cellValues gives the flags and states of the row that a step wrote, as they are after its defaults.

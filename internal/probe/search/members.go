@@ -206,8 +206,11 @@ func (s *Search) RoleSetter(u *Subject, column string) *catalog.Function {
 
 // Settles reports whether a column's value, which is not NULL, says that something was approved or paid, or when it was.
 func Settles(column *catalog.Column, value string) bool {
-	dated := column.Type.Category == "D" && hints.Settled.In(column.Name) && !hints.Future.In(column.Name) && !hints.Latest(column.Name)
-	return dated || hints.Settled.In(value) || value == "true" && hints.Settled.Only(column.Name)
+	return settledAt(column) || hints.Settled.In(value) || value == "true" && hints.Settled.Only(column.Name)
+}
+
+func settledAt(column *catalog.Column) bool {
+	return column.Type.Category == "D" && hints.Settled.In(column.Name) && !hints.Future.In(column.Name) && !hints.Latest(column.Name)
 }
 
 // managing has a member raise their own role, add a member, and demote or eject their betters.

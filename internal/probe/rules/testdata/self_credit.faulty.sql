@@ -1,2 +1,2 @@
--- Expect: open own_ledger
+-- Expect: open self_credit
 alter policy spends on credit_entries with check (user_id = auth.uid());

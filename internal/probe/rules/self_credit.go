@@ -11,7 +11,7 @@ import (
 )
 
 var _ = rule(Rule{
-	ID: "own_ledger",
+	ID: "self_credit",
 	Doc: "A user adds an entry of any amount to a table that is named for credits or coins, and that a view or a function adds up. " +
 		"They cannot change or delete it, so it is no record that they keep for themselves. It is a question.",
 	Fix: "Add entries only in a security definer function or on your server, or let the insert policy take none that raise the sum.",
