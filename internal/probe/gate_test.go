@@ -115,19 +115,19 @@ func TestWhatTheBudgetLeavesIsUntested(t *testing.T) {
 func TestWorkersGiveTheSameRecordsInTheSameOrder(t *testing.T) {
 	t.Parallel()
 	// Each unit takes long enough for the copy to be ready while some are left.
-	for name, sql := range map[string]string{
-		"companies":                          probetest.Runs(probetest.Read(t, "findings/testdata/schemas/companies.sql"))[1],
-		"what the first unit learns for all": probetest.Read(t, "testdata/auditors.sql"),
+	for _, c := range []struct{ name, sql, severity, workers string }{
+		{"companies", probetest.Runs(probetest.Read(t, "findings/testdata/schemas/companies.sql"))[1], "leak", "2"},
+		{"what the first unit learns for all", probetest.Read(t, "testdata/auditors.sql"), "open", "3"},
 	} {
-		t.Run(name, func(t *testing.T) {
+		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
-			dir := probetest.Folder(t, sql)
+			dir := probetest.Folder(t, c.sql)
 			t.Cleanup(func() { testkit.Shell(t, dir, "seed stop .") })
 			testkit.Must(t, dir, "seed up . > opened")
 			const line = `probe --workers "$1" < opened | jq -c 'select(.step == "probe@live" and .kind != "stage")'`
 			alone := testkit.Must(t, dir, line, "1")
-			testkit.Contains(t, "the records", alone, `"kind":"finding"`)
-			if shared := testkit.Must(t, dir, line, "3"); shared != alone {
+			testkit.Contains(t, "the records", alone, `"severity":"`+c.severity+`"`)
+			if shared := testkit.Must(t, dir, line, c.workers); shared != alone {
 				dir := testkit.Files(t, map[string]string{"1": alone, "2": shared})
 				t.Errorf("they differ:\n%.3000s", testkit.Shell(t, dir, "diff 1 2").Stdout)
 			}

@@ -89,6 +89,11 @@ func (t *Table) LinkOn(column string) *Link {
 	return t.find(func(l *Link) bool { return slices.Contains(l.Columns, column) })
 }
 
+// LinkOrKey reports whether a column only says which row this is, or which others it points at.
+func (t *Table) LinkOrKey(column string) bool {
+	return t.LinkOn(column) != nil || slices.Contains(t.PrimaryKey(), column)
+}
+
 // Where gives the links that pass a test.
 func (t *Table) Where(test func(*Link) bool) []*Link {
 	return slices.DeleteFunc(slices.Clone(t.Links), func(l *Link) bool { return !test(l) })

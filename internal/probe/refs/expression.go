@@ -7,17 +7,8 @@ import (
 	"strings"
 
 	"github.com/pgassay/pgassay/internal/base/ordered"
-	"github.com/pgassay/pgassay/internal/pg/catalog"
 	"github.com/pgassay/pgassay/internal/pg/sqltree"
 )
-
-// transparent are the functions whose result stands for their first argument.
-var transparent = []string{
-	"lower", "upper", "btrim", "unnest", "array_agg", "to_jsonb", "to_json", "string_to_array", "foldername",
-	"min", "max", "jsonb_build_array", "replace", "regexp_replace", "translate",
-	"json_to_record", "jsonb_to_record",
-	"digest", "encode", "decode", "md5", "sha256", "crypt", "convert_to",
-}
 
 // eval notes the clues of an expression, and gives what it stands for.
 func (t *tracer) eval(node *sqltree.Node, s *scope) value {
@@ -140,75 +131,6 @@ func elements(literal string) value {
 		}
 	}
 	return v
-}
-
-// lookup resolves a name, from the innermost scope outwards.
-func (t *tracer) lookup(s *scope, qualifier, name string) value {
-	for ; s != nil; s = s.outer {
-		sources := s.sources
-		if qualifier != "" {
-			sources = slices.Concat(sources, s.records)
-		}
-		for _, from := range sources {
-			if qualifier != "" && from.alias != qualifier {
-				continue
-			}
-			if v := t.column(from.relation, name); v != nil {
-				t.Used = append(t.Used, v...)
-				return v
-			}
-			if i := slices.IndexFunc(from.outputs, func(o output) bool { return o.name == name }); i >= 0 {
-				noColumn := func(term Term) bool { return term.Kind != Column || !term.single() }
-				t.Used = append(t.Used, slices.DeleteFunc(slices.Clone(from.outputs[i].value), noColumn)...)
-				return t.note(from.outputs[i].value...)
-			}
-			if qualifier != "" && from.whole != nil {
-				return t.field(from.whole, name)
-			}
-		}
-		if qualifier != "" {
-			if v := t.field(s.variables[qualifier], name); v != nil {
-				return v
-			}
-		} else if v, ok := s.variables[name]; ok {
-			return v
-		}
-	}
-	return nil
-}
-
-// field gives one field of a row, or of an argument that is a composite or an array of them.
-func (t *tracer) field(of value, name string) value {
-	composites := slices.DeleteFunc(slices.Clone(of), func(term Term) bool { return term.Kind != Param && term.Kind != Whole })
-	return t.subscript(composites, value{{Kind: Const, Name: name}})
-}
-
-// column gives a relation's column, if it has one. The metadata in auth.users is the same as that in the token.
-func (t *tracer) column(relation *catalog.Relation, name string) value {
-	switch {
-	case relation == nil || relation.Column(name) == nil:
-		return nil
-	case relation.Object() == catalog.AuthUsers && name == "raw_user_meta_data":
-		return t.claim(UserMetadata)
-	case relation.Object() == catalog.AuthUsers && name == "raw_app_meta_data":
-		return t.claim(AppMetadata)
-	case relation.Object() == catalog.StorageObjects && name == "path_tokens":
-		name = "name"
-	case relation.Column(name).Generated && !relation.Platform && t.testing > 0: // what decides it is tested too
-		from := t.statement("select "+relation.Column(name).Default, &scope{sources: []source{{relation: relation}}})
-		if len(from) == 1 && len(from[0].value) == 1 && from[0].value[0].Kind == Field { // it only repeats a key of a document
-			return t.note(Col(relation, name), from[0].value[0])
-		}
-		t.statement("select where "+relation.Column(name).Default, &scope{sources: []source{{relation: relation}}})
-	}
-	return t.note(Col(relation, name))
-}
-
-func (t *tracer) claim(path string) value {
-	if path == "jwt/sub" {
-		return t.note(Term{Kind: Me})
-	}
-	return t.note(Term{Kind: Claim, Name: path})
 }
 
 func (t *tracer) note(terms ...Term) value {
@@ -341,111 +263,4 @@ func many(v value) value {
 		v[i].Many = v[i].Kind == Claim
 	}
 	return v
-}
-
-func (t *tracer) call(node *sqltree.Node, s *scope) value {
-	path := append([]string{""}, sqltree.Names(node.GetFuncCall().Funcname)...)
-	schema, name := path[len(path)-2], path[len(path)-1]
-	given := node.GetFuncCall().Args
-	args, used := make([]value, max(len(given), 3)), len(t.Used)
-	for i, arg := range given {
-		args[i] = t.eval(arg, s)
-	}
-	t.test(s, node.GetFuncCall().AggFilter)
-	switch {
-	case schema == "auth" && name == "uid":
-		return t.claim("jwt/sub")
-	case schema == "auth" && name == "jwt":
-		return t.claim(JWT)
-	case schema == "auth" && (name == "email" || name == "role"):
-		return t.claim(JWT + "/" + name)
-	case name == "current_setting" && len(args[0]) == 1:
-		path := settingPath(args[0][0].Name)
-		return slices.Concat(t.claim(path), t.note(t.book.settings[path]...))
-	case name == "set_config" && len(args[0]) == 1:
-		t.assign(value{{Kind: Claim, Name: settingPath(args[0][0].Name)}}, args[1])
-		return args[1]
-	case schema == "storage" && name == "filename":
-		return t.subscript(args[0], value{{Kind: Const, Name: strconv.Itoa(FileName)}})
-	case schema == "storage" && strings.HasSuffix(name, "operation"):
-		t.pair(t.claim(Operation), args[0])
-		return t.claim(Operation)
-	case schema == "realtime" && name == "topic":
-		return t.column(t.book.Catalog.Relation(catalog.RealtimeMessages), "topic")
-	case strings.HasPrefix(name, "jsonb_path_") && len(args[1]) == 1:
-		return t.descend(args[0], elements(strings.ReplaceAll(strings.TrimPrefix(args[1][0].Name, "$"), ".", ",")))
-	case name == "sum":
-		t.Summed = append(t.Summed, t.Used[used:]...)
-		return nil
-	case name == "split_part":
-		return t.subscript(args[0], args[2])
-	case name == "jsonb_exists" && len(given) == 2:
-		t.searches(args[0], args[1], given[1], s)
-		return nil
-	case strings.HasSuffix(name, "_build_object"):
-		return built(args)
-	case strings.HasSuffix(name, "_object_keys"):
-		return keysOf(args[0])
-	case slices.Contains([]string{"starts_with", "array_position", "position", "strpos"}, name):
-		if t.pair(args[0], args[1]); name == "starts_with" && len(given) == 2 {
-			t.shape(args[0], "^@", given[1], s)
-		}
-		return nil
-	case name == "regexp_match" && len(args[1]) == 1:
-		return t.captured(args[0], given[1], s)
-	case name == "substring" && len(args[1]) == 1 && strings.HasPrefix(args[1][0].Name, "^"):
-		return t.subscript(t.captured(args[0], given[1], s), value{{Kind: Const, Name: "1"}})
-	case name == "concat" || name == "concat_ws" || name == "format":
-		return variable(slices.Concat(args...))
-	case strings.Contains(name, "_array_elements"):
-		return many(t.items(args[0]))
-	case strings.Contains(name, "_extract_path"):
-		return t.descend(args[0], slices.Concat(args[1:]...))
-	case strings.HasSuffix(name, "_to_recordset"):
-		return t.items(args[0])
-	case slices.Contains(transparent, name):
-		return args[0]
-	}
-	var result value
-	for _, f := range t.book.Catalog.FunctionsNamed(schema, name) {
-		if len(given) <= len(f.Args) || len(f.Args) > 0 && f.Args[len(f.Args)-1].Variadic {
-			result = append(result, t.inline(f, t.bind(f, given, args), nil)...)
-		}
-	}
-	return result
-}
-
-// bind puts a call's arguments in the order of the function's. One that is left out stands for the user when its default does.
-func (t *tracer) bind(f *catalog.Function, given []*sqltree.Node, args []value) []value {
-	bound := make([]value, len(f.Args))
-	for i, node := range given {
-		place := min(i, len(bound)-1)
-		if named := node.GetNamedArgExpr(); named != nil {
-			place = slices.IndexFunc(f.Args, func(arg *catalog.Arg) bool { return arg.Name == named.Name })
-		}
-		if place >= 0 {
-			bound[place] = append(bound[place], args[i]...)
-		}
-	}
-	for i, arg := range f.Args {
-		if bound[i] == nil && strings.Contains(arg.Default, "auth.uid()") {
-			bound[i] = t.claim("jwt/sub")
-		}
-	}
-	return bound
-}
-
-func settingPath(name string) string {
-	if claim, ok := strings.CutPrefix(name, "request.jwt.claim."); ok {
-		return JWT + "/" + claim
-	}
-	switch name {
-	case "request.jwt.claims", "request.jwt.claim":
-		return JWT
-	case "request.headers":
-		return Header
-	case "request.cookies":
-		return Cookie
-	}
-	return Setting + "/" + name
 }

@@ -24,13 +24,15 @@ var _ = rule(Rule{
 		}
 		for i, t := range e.Touches {
 			table := t.Subject.Table
-			added := t.Op == record.Insert && !t.Indirect && table.Tenancy == nil
+			if t.Op != record.Insert || t.Indirect || table.Tenancy != nil {
+				continue
+			}
 			bought := hints.Dealing.In(table.Name) && !hints.Ledger.In(table.Name) && !hints.Plea.In(table.Name)
 			// A row that only its user ever sees and may rewrite at will is their own record of a deal made elsewhere.
 			diary := table.By == owners.User && in.Can(t.Subject, record.Update, in.Search.World.Owner) &&
 				in.Can(t.Subject, record.Delete, in.Search.World.Owner) && len(in.book.Relation(table.Relation).Reads) == 0
 			listed := in.listPrice(e, &t)
-			if !added || diary || listed == "" || in.access(t.Subject).Protected != nil {
+			if diary || listed == "" || in.access(t.Subject).Protected != nil {
 				continue
 			}
 			for _, name := range t.Follows {

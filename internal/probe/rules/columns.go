@@ -75,16 +75,11 @@ func namesItself(t *owners.Table, column string) bool {
 	return found && t.Column(column).Type.Category == "S" && hints.English(t.Name) == stem+"s" && !hints.Identifier.In(stem)
 }
 
-// linkOrKey reports whether a column only says which row this is, or which others it points at.
-func linkOrKey(t *owners.Table, column string) bool {
-	return t.LinkOn(column) != nil || slices.Contains(t.PrimaryKey(), column)
-}
-
 // card reports whether a touch is of no more than what a user shows of themselves: their name, their picture and their key.
 func card(t *search.Touch) bool {
 	table := t.Subject.Table
 	return table.Personal && len(t.Columns) > 0 && !slices.ContainsFunc(t.Columns, func(name string) bool {
-		return !linkOrKey(table, name) && !hints.Display.In(name) && table.Column(name).Type.Category != "D"
+		return !table.LinkOrKey(name) && !hints.Display.In(name) && table.Column(name).Type.Category != "D"
 	})
 }
 

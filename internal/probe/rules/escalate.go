@@ -72,7 +72,7 @@ func (in Intent) picksGain(e *search.Effect) bool {
 		table := t.Subject.Table
 		return slices.ContainsFunc(t.Follows, func(name string) bool {
 			presented := slices.ContainsFunc(e.Presented, func(c search.Cell) bool { return c.Row.Values[c.Column].Text == t.New[name] })
-			return !linkOrKey(table, name) && !presented && in.clues(e.Then).Names(refs.Col(table.Relation, name))
+			return !table.LinkOrKey(name) && !presented && in.clues(e.Then).Names(refs.Col(table.Relation, name))
 		})
 	}) != nil
 }

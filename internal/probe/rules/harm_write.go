@@ -37,8 +37,10 @@ func (in Intent) writeHarm(e *search.Effect, t *search.Touch) Verdict {
 		return advice
 	case t.Op == record.Update && paid(e, t, slices.Concat(others, counters)):
 		return none
-	case t.Op == record.Update && in.counting(t) != leak:
-		return in.counting(t)
+	}
+	switch counted := in.counting(t, others, counters); {
+	case t.Op == record.Update && counted != leak:
+		return counted
 	case len(e.State) > 0 && hints.Writable.In(e.State.String()):
 		return excused(hints.Writable.Word(e.State.String()))
 	case in.dealsWith(e, t):
@@ -48,9 +50,8 @@ func (in Intent) writeHarm(e *search.Effect, t *search.Touch) Verdict {
 }
 
 // counting judges an update that only counts something, and may note when. Any other is a leak.
-func (in Intent) counting(t *search.Touch) Verdict {
+func (in Intent) counting(t *search.Touch, others, counters []string) Verdict {
 	table := t.Subject.Table
-	others, counters := t.Changed()
 	if len(counters) == 0 || slices.ContainsFunc(counters, hints.Power.In) {
 		return leak
 	}

@@ -84,7 +84,7 @@ func (in Intent) writtenForOwner(u *search.Subject, clues *refs.Clues) bool {
 		tenants := t.Tenancy != nil && other == t.Tenancy.Table && other.By == owners.Tenant
 		parents := t.Owner != nil && other == t.Owner.To && t.By != owners.User
 		related := other == t || tenants || parents
-		return !related || w.Has(other, w.Owner) == nil || !linkOrKey(other, term.Name)
+		return !related || w.Has(other, w.Owner) == nil || !other.LinkOrKey(term.Name)
 	}
 	another := func(term refs.Term) bool { // such as a message's recipient
 		row := w.Has(in.model.Of(term.Relation), w.Owner)

@@ -72,21 +72,24 @@ func debit(e *search.Effect, t *search.Touch) Verdict {
 }
 
 // metered gives the touch and the column of a call that put a negative amount in a table which users cannot write, and which a
-// policy sums, or a function that answers yes or no.
+// check adds up.
 func (in Intent) metered(e *search.Effect) (*search.Touch, string) {
 	for i, t := range e.Touches {
 		for _, name := range t.Follows {
-			term := refs.Col(t.Subject.Table.Relation, name)
-			answers := func(f *catalog.Function) bool {
-				return f.Returns == "boolean" && slices.Contains(in.book.Function(f).Summed, term)
-			}
-			guards := func(reader *catalog.Relation) bool { return slices.Contains(in.book.Relation(reader).Summed, term) }
-			checked := slices.ContainsFunc(in.book.Catalog.Functions, answers) || slices.ContainsFunc(in.book.Readers(term.Relation), guards)
 			entered := e.Way != nil && writesOwn(e) && t.Op == record.Insert && t.Moved(name) < 0
-			if entered && checked && !in.Can(t.Subject, t.Op, in.Search.World.Owner) {
+			if entered && in.checksSum(refs.Col(t.Subject.Table.Relation, name)) && !in.Can(t.Subject, t.Op, in.Search.World.Owner) {
 				return &e.Touches[i], name
 			}
 		}
 	}
 	return nil, ""
+}
+
+// checksSum reports whether a policy adds a column up, or a function that answers yes or no does.
+func (in Intent) checksSum(column refs.Term) bool {
+	answers := func(f *catalog.Function) bool {
+		return f.Returns == "boolean" && slices.Contains(in.book.Function(f).Summed, column)
+	}
+	guards := func(reader *catalog.Relation) bool { return slices.Contains(in.book.Relation(reader).Summed, column) }
+	return slices.ContainsFunc(in.book.Catalog.Functions, answers) || slices.ContainsFunc(in.book.Readers(column.Relation), guards)
 }

@@ -37,7 +37,7 @@ func (in Intent) follows(e *search.Effect) bool {
 // skipsConsent reports whether a function that looks at nothing else makes a follower in the state that the gain asks for.
 func (in Intent) skipsConsent(e *search.Effect, t *search.Touch) bool {
 	table := t.Subject.Table
-	state := func(term refs.Term) bool { return term.Relation == table.Relation && !linkOrKey(table, term.Name) }
+	state := func(term refs.Term) bool { return term.Relation == table.Relation && !table.LinkOrKey(term.Name) }
 	asks := func(term refs.Term) bool { return term.Kind == refs.Column && term.Relation != table.Relation }
 	return slices.ContainsFunc(in.clues(e.Then).Tested, state) && !slices.ContainsFunc(e.Way.Clues.Terms, asks)
 }

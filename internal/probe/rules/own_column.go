@@ -76,7 +76,7 @@ func (in Intent) paidOut(e *search.Effect, t *search.Touch, name string) Verdict
 // nothing asked of them, since it goes by no other table or column.
 func chosenIn(e *search.Effect, t *search.Touch) []string {
 	condition := func(term refs.Term) bool {
-		return !linkOrKey(t.Subject.Table, term.Name) && !slices.Contains(t.Columns, term.Name)
+		return !t.Subject.Table.LinkOrKey(term.Name) && !slices.Contains(t.Columns, term.Name)
 	}
 	if e.Way != nil && t.Op == record.Update && len(e.Way.Clues.Reads) == 1 && !slices.ContainsFunc(e.Way.Clues.Tested, condition) {
 		return t.Columns

@@ -265,7 +265,7 @@ func (s *Search) fromColumn(ctx context.Context, way *Way, t *owners.Table, term
 
 // plainNumber reports whether a column holds a number that does not name its row.
 func plainNumber(t *owners.Table, column *catalog.Column) bool {
-	return column.Type.Category == "N" && !t.UniqueOn(column.Name) && !inKey(t, column.Name) && t.LinkOn(column.Name) == nil
+	return column.Type.Category == "N" && !t.UniqueOn(column.Name) && !t.LinkOrKey(column.Name)
 }
 
 // storedValues gives a new value for each list of words, and each key of a JSON column, that an argument is compared with, and the

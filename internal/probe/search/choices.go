@@ -22,7 +22,7 @@ func (s *Search) wishes(ctx context.Context, u *Subject, row *fixture.Row, colum
 	values = slices.DeleteFunc(values, func(v fixture.Value) bool {
 		return v.IsNull() && !s.book.About(t.Relation).Names(term) || v.Text == "other"
 	})
-	for _, pair := range slices.Concat(s.book.About(t.Relation).Pairs, s.joins(t, column)) {
+	for _, pair := range append(slices.Clip(s.book.About(t.Relation).Pairs), s.joins(t, column)...) {
 		own, other := pair[0], pair[1]
 		held := s.World.Has(s.model.Of(other.Relation), s.World.Owner)
 		if own.Kind != refs.Column || own.Name != column.Name || other.Kind != refs.Column || hints.IsSecret(other.Name) {

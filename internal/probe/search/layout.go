@@ -94,7 +94,7 @@ func (s *Search) heed(b *Bucket, own, other refs.Term, shapes []refs.Shape) {
 		return
 	}
 	b.Foldered = b.Foldered || other.Kind != refs.Const
-	if own.Part > 0 || t == nil || t.LinkOn(other.Name) != nil || inKey(t, other.Name) {
+	if own.Part > 0 || t == nil || t.LinkOrKey(other.Name) {
 		b.expect(max(own.Part, 1)-1, segment{Term: other})
 	} else if t.Column(other.Name).Type.Category == "S" { // a list of paths starts with none
 		b.whole = other

@@ -40,13 +40,17 @@ func (s *Search) TiesRow(u *Subject, policy *catalog.Policy) bool {
 }
 
 // unpassed says why the refusals of an operation prove nothing, when nobody got through and a policy is written for whoever the
-// row or the path leads to. It is "" otherwise.
-func (s *Search) unpassed(u *Subject, op record.Op) string {
+// row or the path leads to. It is "" otherwise. The first of the operation's effects says whether anybody did.
+func (s *Search) unpassed(u *Subject, op record.Op, first *Effect) string {
+	unexplained := first != nil && first.Nobody && first.Unseen == nil
+	if !unexplained || !u.Owned() || !u.Served || !u.Relation.Grants[catalog.Authenticated].Allows(op) {
+		return ""
+	}
 	for _, policy := range u.Permissive(op, catalog.Authenticated) {
 		clues := s.book.Policy(policy)
 		common := slices.ContainsFunc(clues.Tests, func(pair [2]refs.Term) bool { return pair[0].Relation == u.Relation && s.listed(pair[1]) })
 		switch {
-		case common || !u.Owned() || !u.Served || !u.Relation.Grants[catalog.Authenticated].Allows(op):
+		case common:
 		case u.Bucket != nil && clues.Names(refs.Col(u.Relation, "name")):
 			return fmt.Sprintf("no path was found in bucket %q that policy %q lets anybody %s", u.Bucket.ID, policy.Name, op)
 		case op == record.Insert: // it may be for somebody who adds a row of their own, which other attempts try
@@ -62,7 +66,7 @@ func (s *Search) unpassed(u *Subject, op record.Op) string {
 func (s *Search) passesRow(u *Subject, policy *catalog.Policy) bool {
 	clues := s.book.Policy(policy)
 	return len(clues.Reads) > 0 && slices.ContainsFunc(clues.Terms, func(term refs.Term) bool {
-		key := term.Relation == u.Table.Relation && (u.Table.LinkOn(term.Name) != nil || inKey(u.Table, term.Name))
+		key := term.Relation == u.Table.Relation && u.Table.LinkOrKey(term.Name)
 		return key && len(clues.Compared(term, refs.Me)) == 0
 	})
 }

@@ -125,7 +125,7 @@ func (s *Search) searchTable(ctx context.Context, found *Found, relation *catalo
 			if reason := s.lacking(u, op); reason != "" {
 				found.gap(table.Object, op, reason)
 			}
-			if reason := s.unpassed(u, op); len(effects) > 0 && effects[0].Nobody && effects[0].Unseen == nil && reason != "" {
+			if reason := s.unpassed(u, op, firstOf(effects)); reason != "" {
 				found.gap(table.Object, op, reason)
 			}
 			if policy := s.unmet(u, effects); op == record.Select && policy != nil {

@@ -119,7 +119,7 @@ func (s *Search) broadcasts(ctx context.Context) (channels []channel) {
 		return slices.ContainsFunc(s.cells[mark], func(c Cell) bool { return c.Row.Person == s.World.Owner })
 	}
 	owned := func(c Cell) bool { return c.Row.Table.By != owners.Nobody }
-	isKey := func(c Cell) bool { return c.Row.Table.LinkOn(c.Column) != nil || inKey(c.Row.Table, c.Column) }
+	isKey := func(c Cell) bool { return c.Row.Table.LinkOrKey(c.Column) }
 	for _, fields := range rows {
 		topic, sent, public := string(fields[0]), string(fields[1]), string(fields[2])
 		if marks := fixture.MarksIn(topic); slices.ContainsFunc(fixture.MarksIn(sent), ours) && (len(marks) == 0 || ours(marks[0])) {

@@ -178,7 +178,7 @@ func (s *Search) prey() []*Subject {
 // TestsState reports whether a way goes by a column of a table that is no key or link, such as a flag that shares its row.
 func (w *Way) TestsState(t *owners.Table) bool {
 	return slices.ContainsFunc(w.Clues.Tested, func(term refs.Term) bool {
-		return term.Relation == t.Relation && t.LinkOn(term.Name) == nil && !inKey(t, term.Name)
+		return term.Relation == t.Relation && !t.LinkOrKey(term.Name)
 	})
 }
 
